@@ -1,0 +1,3 @@
+//! Sluiceway's digests and verdicts. No clock, files, network or randomness.
+
+pub mod rules;

@@ -1,0 +1,9 @@
+//! Stand-ins and helpers for Sluiceway's tests.
+
+// A broken test set-up should stop its test.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+pub mod cluster;
+pub mod github;
+pub mod sandbox;
+pub mod servers;

@@ -1,0 +1,19 @@
+//! The requests and answers of Sluiceway's WebAssembly module, and the formats that both of its
+//! hosts read.
+//!
+//! This is all of the core that the runner may import. It holds data and no rule: every digest
+//! and verdict comes from a [`Call`] into the module.
+
+mod approval;
+mod call;
+mod digest;
+pub mod marker;
+pub mod payload;
+pub mod review;
+pub mod rules;
+mod stack_id;
+
+pub use approval::Approval;
+pub use call::Call;
+pub use digest::{BadDigest, Digest};
+pub use stack_id::{StackId, utf16_order};

@@ -1,0 +1,1 @@
+//! The hidden comments that make a dashboard machine-readable.

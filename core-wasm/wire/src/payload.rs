@@ -1,0 +1,193 @@
+//! What a deployment record carries.
+
+use std::{fmt, num::NonZeroU64};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Approval, Digest, StackId};
+
+const VERSION: u64 = 1;
+
+/// A workflow run, or one process on the local board.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RunId(pub NonZeroU64);
+
+impl RunId {
+    /// Reads `[1-9][0-9]*`.
+    pub fn parse(text: &str) -> Option<Self> {
+        positive(text).map(Self)
+    }
+}
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Run {
+    pub id: RunId,
+    pub attempt: Option<NonZeroU64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Payload {
+    Deploy(Deploy),
+    Merge(Merge),
+}
+
+/// Leave to deploy one stack once.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Deploy {
+    pub approval: Approval,
+    pub ticker: String,
+    pub run: Run,
+    /// The stacks that must deploy first. A record that has any is queued, and never deploys itself.
+    pub behind: Vec<StackId>,
+    /// The approval covers drift.
+    pub drift: bool,
+    pub on_merge: bool,
+    /// Names the edit or the merge that gave this leave, so that it is spent once.
+    pub tick: Option<Digest>,
+}
+
+/// A pull request was merged, and the scan after it decides about the deploy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Merge {
+    pub ticker: String,
+    pub run: Run,
+    pub pull_request: NonZeroU64,
+    /// Nothing was waiting in the stack before the merge.
+    pub in_sync: bool,
+}
+
+impl Payload {
+    pub fn run(&self) -> Run {
+        match self {
+            Self::Deploy(deploy) => deploy.run,
+            Self::Merge(merge) => merge.run,
+        }
+    }
+
+    pub fn ticker(&self) -> &str {
+        match self {
+            Self::Deploy(deploy) => &deploy.ticker,
+            Self::Merge(merge) => &merge.ticker,
+        }
+    }
+
+    /// The stored form, with its keys in the released order.
+    pub fn stored(&self) -> impl Serialize + '_ {
+        let run = self.run();
+        let common = Stored {
+            v: VERSION,
+            ticker: self.ticker(),
+            run: run.id.to_string(),
+            attempt: run.attempt.map(|attempt| attempt.to_string()),
+            ..Stored::default()
+        };
+        match self {
+            Self::Deploy(Deploy { approval, ticker: _, run: _, behind, drift, on_merge, tick }) => {
+                let Approval { hash, fingerprint, seal, source } = *approval;
+                Stored {
+                    hash: Some(hash),
+                    behind: (!behind.is_empty()).then_some(behind),
+                    drift: drift.then_some(true),
+                    on_merge: on_merge.then_some(true),
+                    fingerprint,
+                    seal,
+                    source,
+                    tick: *tick,
+                    ..common
+                }
+            }
+            Self::Merge(merge) => Stored {
+                merge: Some(merge.pull_request),
+                in_sync: merge.in_sync.then_some(true),
+                ..common
+            },
+        }
+    }
+
+    /// Reads the stored form. `None` means unreadable: such a record never deploys, and locks its
+    /// stack while it is open.
+    pub fn read(stored: &Value) -> Option<Self> {
+        let text = |key: &str| stored.get(key).and_then(Value::as_str);
+        let digest = |key: &str| text(key).and_then(|text| text.parse().ok());
+        let flag = |key: &str| stored.get(key) == Some(&Value::Bool(true));
+
+        // A record that waits for a deploy window must not start: Sluiceway knows no windows.
+        if stored.get("v")?.as_u64()? != VERSION || flag("window") {
+            return None;
+        }
+        let ticker = text("ticker")?.to_owned();
+        let run =
+            Run { id: RunId::parse(text("run")?)?, attempt: text("attempt").and_then(positive) };
+
+        if let Some(merge) = stored.get("merge") {
+            if stored.get("hash").is_some() || stored.get("behind").is_some() {
+                return None;
+            }
+            let pull_request = NonZeroU64::new(merge.as_u64()?)?;
+            return Some(Self::Merge(Merge { ticker, run, pull_request, in_sync: flag("inSync") }));
+        }
+        Some(Self::Deploy(Deploy {
+            approval: Approval {
+                hash: digest("hash")?,
+                fingerprint: digest("fingerprint"),
+                seal: digest("seal"),
+                source: digest("source"),
+            },
+            ticker,
+            run,
+            behind: stored.get("behind").map_or(Some(Vec::new()), stack_ids)?,
+            drift: flag("drift"),
+            on_merge: flag("onMerge"),
+            tick: digest("tick"),
+        }))
+    }
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Stored<'a> {
+    v: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hash: Option<Digest>,
+    ticker: &'a str,
+    run: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attempt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    merge: Option<NonZeroU64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    in_sync: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    behind: Option<&'a Vec<StackId>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    drift: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    on_merge: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<Digest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seal: Option<Digest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Digest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tick: Option<Digest>,
+}
+
+fn positive(text: &str) -> Option<NonZeroU64> {
+    text.starts_with(|c| matches!(c, '1'..='9')).then(|| text.parse().ok())?
+}
+
+fn stack_ids(list: &Value) -> Option<Vec<StackId>> {
+    let list = list.as_array().filter(|list| !list.is_empty())?;
+    list.iter().map(|id| id.as_str().filter(|id| !id.is_empty()).map(StackId::from)).collect()
+}

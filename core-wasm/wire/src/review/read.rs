@@ -1,0 +1,67 @@
+use serde::{Deserialize, Serialize};
+
+use super::Diff;
+use crate::{Call, StackId};
+
+/// Reads one stack's preview. The tool's output, its drift output and the fingerprint key travel
+/// beside this request as bytes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Read {
+    pub stack: StackId,
+    #[serde(default)]
+    pub hints: Hints,
+    #[serde(default)]
+    pub show_values: Vec<String>,
+    /// Off, there is neither a fingerprint nor a seal.
+    pub value_fingerprint: bool,
+}
+
+impl Call for Read {
+    const NAME: &'static str = "read";
+    type Answer = Result<Diff, Unreadable>;
+}
+
+/// What a reader cannot learn from the output itself.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields, default)]
+pub struct Hints {
+    /// Detected when absent.
+    pub format: Option<Format>,
+    /// A Helm release's namespace.
+    pub namespace: Option<String>,
+    /// The Kubernetes field manager that is ours.
+    pub field_manager: Option<String>,
+    /// The name of the ConfigMap that lists a pruned stack's objects.
+    pub inventory: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// Terraform's plans too.
+    OpenTofu,
+    Files,
+    Kubectl,
+    Helm,
+    Pulumi,
+}
+
+/// Why output gave no diff. It quotes nothing of the input.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Unreadable {
+    pub kind: UnreadableKind,
+    /// Whether the fault is in the drift output.
+    pub in_drift: bool,
+    pub cause: String,
+    pub fix: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum UnreadableKind {
+    Malformed,
+    UnknownStep,
+    TooLarge,
+}

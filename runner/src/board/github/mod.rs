@@ -1,0 +1,1 @@
+//! The dashboard as a GitHub issue, and records as its deployments.

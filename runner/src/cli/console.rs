@@ -1,0 +1,1 @@
+//! Progress on stderr: live on a terminal, plain lines elsewhere.

@@ -1,0 +1,1 @@
+//! `sluiceway status`.

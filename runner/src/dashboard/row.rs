@@ -1,0 +1,181 @@
+//! The facts that a row is drawn from.
+
+use std::{num::NonZeroU64, sync::Arc};
+
+use jiff::Timestamp;
+use sluiceway_wire::{Digest, StackId, payload::Run, review::Diff};
+
+#[derive(Debug, Clone)]
+pub struct Row {
+    pub stack: StackId,
+    pub content: Content,
+    pub ticked: bool,
+    pub attribution: Option<Attribution>,
+    /// From the stack's newest record.
+    pub failure: Option<FailedDeploy>,
+    pub notes: Vec<Note>,
+}
+
+impl Row {
+    pub fn new(stack: StackId, content: Content) -> Self {
+        Self { stack, content, ticked: false, attribution: None, failure: None, notes: Vec::new() }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Content {
+    /// Pending, drifted or in sync, as the diff stands.
+    Previewed(Previewed),
+    /// A deploy has just made it so.
+    InSync,
+    PreviewFailed {
+        reason: String,
+        busy: bool,
+        run: Run,
+    },
+    /// No box until the next scan. Its state is `preview-failed`.
+    NotPreviewed(NotPreviewed),
+    /// It has an open record.
+    Deploying {
+        stage: Stage,
+        who: Who,
+        run: Run,
+    },
+    /// It has an open record that cannot be read. Its state is `deploying`.
+    Locked {
+        record: u64,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Previewed {
+    pub diff: Arc<Diff>,
+    pub source: Option<Digest>,
+    pub drift_not_checked: bool,
+    /// The secret references that a deploy would resolve.
+    pub references: Vec<String>,
+    /// The run whose summary has the whole diff.
+    pub run: Run,
+    /// The id of its preview page.
+    pub page: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NotPreviewed {
+    /// Its deploy ended without a fresh preview.
+    DeployEnded,
+    /// What Sluiceway last wrote for it is lost.
+    RowLost,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Stage {
+    Queued {
+        behind: Vec<StackId>,
+    },
+    /// A pull request was merged, and the scan after it has not run yet.
+    Merged {
+        pull_request: NonZeroU64,
+    },
+    WaitingToStart,
+    Deploying,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Who {
+    pub login: String,
+    pub on_merge: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FailedDeploy {
+    pub reason: String,
+    pub who: Who,
+    pub at: Timestamp,
+    pub run: Run,
+}
+
+/// A line under a row that explains, and decides nothing.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Note {
+    /// The same change is waiting again right after it deployed.
+    PendingAgain,
+    /// A hidden value differed between two previews of the same code.
+    ValueDiffersEveryRun,
+    /// The change itself differed between two previews or renders of the same code.
+    ChangeDiffersEveryRun,
+    /// Why an on-merge stack, or a merged pull request, waits for a tick.
+    WaitsForTick(WaitsForTick),
+    /// Why the box was cleared.
+    Cleared(Cleared),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum WaitsForTick {
+    DeploysOff,
+    Destroys,
+    Drift,
+    /// No merge started the scan.
+    NoMerge,
+    Dependencies(Vec<StackId>),
+    /// Changes that were not in the merged pull request would go out with it.
+    OtherChanges,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Cleared {
+    /// The tick was not picked up, or nobody could be named for it.
+    TickAgain,
+    /// The change is no longer the one that was ticked.
+    Moved,
+    /// Someone changed the row beyond its box.
+    Edited,
+    DeploysOff,
+    /// These have changes waiting and are not ticked.
+    Dependencies(Vec<StackId>),
+}
+
+/// What was merged between two commits.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Attribution {
+    NeverDeployed,
+    Since {
+        base: String,
+        head: String,
+        /// What touched the stack's own files, newest first.
+        own: Vec<Shipped>,
+        /// What touched only files that no stack claims, newest first.
+        outside: Vec<Shipped>,
+        /// The range goes back further than was read.
+        earlier: bool,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Shipped {
+    pub pull_request: Option<u64>,
+    pub commit: String,
+    pub title: String,
+    pub author: Option<String>,
+}
+
+/// A line of Recently deployed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TrailLine {
+    pub stack: StackId,
+    pub word: TrailWord,
+    pub who: Who,
+    pub at: Timestamp,
+    pub run: Run,
+    pub shipped: Option<Attribution>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TrailWord {
+    Deployed,
+    DriftFixed,
+    NoChanges,
+    DriftGone,
+    Rehearsed,
+    Failed,
+}

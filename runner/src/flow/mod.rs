@@ -1,0 +1,1 @@
+//! Scan, resolve, apply, settle and audit. Flows know the `Board` and `Tool` traits, never GitHub or a tool.

@@ -1,0 +1,62 @@
+use jiff::tz::TimeZone;
+use sluiceway_wire::rules::TickRule;
+
+/// The checked settings of `sluiceway.yaml` that are not a stack's.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub dashboard: DashboardSettings,
+    pub tickers: TickRule,
+    /// Off, nothing deploys.
+    pub deploys: bool,
+    /// Whose pull requests one tick may merge and deploy, in lower case.
+    pub merge_authors: Vec<String>,
+    pub attribution: AttributionSettings,
+}
+
+#[derive(Debug, Clone)]
+pub struct DashboardSettings {
+    pub title: String,
+    pub label: String,
+    pub pin: bool,
+    pub redact: bool,
+    pub read_only: bool,
+    /// Empty under `redact`.
+    pub show_values: Vec<String>,
+    pub recently_deployed: usize,
+    pub time_zone: TimeZone,
+    pub verifier_url: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct AttributionSettings {
+    pub lookback: usize,
+    pub names: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            dashboard: DashboardSettings::default(),
+            tickers: TickRule::Write,
+            deploys: true,
+            merge_authors: Vec::new(),
+            attribution: AttributionSettings { lookback: 100, names: 5 },
+        }
+    }
+}
+
+impl Default for DashboardSettings {
+    fn default() -> Self {
+        Self {
+            title: "Sluiceway dashboard".to_owned(),
+            label: "sluiceway".to_owned(),
+            pin: true,
+            redact: false,
+            read_only: false,
+            show_values: Vec::new(),
+            recently_deployed: 10,
+            time_zone: TimeZone::UTC,
+            verifier_url: None,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+use std::fmt;
+
+use zeroize::Zeroizing;
+
+use super::Reference;
+
+/// A resolved secret. It prints only its reference, cannot be serialised, and is zeroed when
+/// dropped. A search for `expose` finds every use of the value.
+pub struct Secret {
+    reference: Reference,
+    value: Zeroizing<Vec<u8>>,
+}
+
+impl Secret {
+    pub fn new(reference: Reference, value: Zeroizing<Vec<u8>>) -> Self {
+        Self { reference, value }
+    }
+
+    pub fn reference(&self) -> &Reference {
+        &self.reference
+    }
+
+    pub fn expose(&self) -> &[u8] {
+        &self.value
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[secret {}]", self.reference)
+    }
+}

@@ -1,0 +1,1 @@
+//! Helm releases, with no plugin.

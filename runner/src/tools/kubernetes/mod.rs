@@ -1,0 +1,1 @@
+//! Kubernetes manifests and kustomizations, through kubectl.

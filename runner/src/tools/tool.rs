@@ -1,0 +1,60 @@
+use std::{sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use sluiceway_wire::review::Hints;
+use tokio_util::sync::CancellationToken;
+
+use super::{DeployFailure, PreviewFailure};
+use crate::{
+    progress::Progress,
+    repo::Stack,
+    secrets::{Reference, Secret},
+};
+
+/// Previews stacks. Env files, version checks, `init` and secrets are all behind this.
+#[async_trait]
+pub trait Tool: Send + Sync {
+    /// Changes nothing and reads no apply-only secret. With `drift`, it also checks for drift.
+    async fn preview(&self, job: &Job<'_>, drift: bool) -> Result<Preview, PreviewFailure>;
+}
+
+/// The very change that a preview described. Dropping it removes whatever it saved.
+#[async_trait]
+pub trait Plan: Send {
+    /// Resolves the stack's secrets and deploys. `repair` says that the module found drift, so
+    /// the approval is of the plan that the drift check made.
+    async fn deploy(self: Box<Self>, job: &Job<'_>, repair: bool) -> Result<(), DeployFailure>;
+}
+
+/// One preview or one deploy.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub stack: &'a Stack,
+    /// For each command that it runs.
+    pub time_limit: Option<Duration>,
+    /// Asks the tool to stop and release its locks. The call returns once it has.
+    pub stop: &'a CancellationToken,
+    pub progress: &'a dyn Progress,
+}
+
+pub struct Preview {
+    pub output: Output,
+    /// Set when drift was asked for and the check failed. The preview itself stands.
+    pub drift_failure: Option<PreviewFailure>,
+    /// The secrets that a deploy would resolve.
+    pub references: Vec<Reference>,
+    /// The tool rendered two different things from the same files, so a deploy would be refused.
+    pub unstable: bool,
+    pub plan: Box<dyn Plan>,
+}
+
+/// What the module reads. It holds values in the clear, so it has no `Debug`.
+#[derive(Default)]
+pub struct Output {
+    pub hints: Hints,
+    pub preview: Vec<u8>,
+    /// Absent when drift was not asked for, or the stack's options allow no check.
+    pub drift: Option<Vec<u8>>,
+    /// The stack's `fingerprintKey`, resolved.
+    pub key: Option<Arc<Secret>>,
+}

@@ -1,0 +1,1 @@
+//! The real flows and the real module, under crashes and races.

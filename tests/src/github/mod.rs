@@ -1,0 +1,1 @@
+//! A stand-in for GitHub: a real HTTP server on loopback.

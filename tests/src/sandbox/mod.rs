@@ -1,0 +1,1 @@
+//! A scratch repository, and the binary run inside it.

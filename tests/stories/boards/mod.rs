@@ -1,0 +1,1 @@
+//! One contract, on both boards.

@@ -1,0 +1,1 @@
+//! kubectl, Helm and Pulumi.

@@ -1,0 +1,1 @@
+//! Workflows against the GitHub stand-in.

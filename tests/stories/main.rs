@@ -1,0 +1,12 @@
+//! Whole stories through the binary and the real tools.
+
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod boards;
+mod cluster;
+mod github;
+mod local;
+mod repo;
+mod review;
+mod tools;
+mod verify;

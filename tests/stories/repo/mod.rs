@@ -1,0 +1,1 @@
+//! Config, discovery, source sets, `check`, `affected` and `init`.

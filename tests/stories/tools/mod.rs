@@ -1,0 +1,1 @@
+//! OpenTofu, Terraform, Terragrunt, `files` and secrets.

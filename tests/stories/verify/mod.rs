@@ -1,0 +1,1 @@
+//! The module's digests, and `verify`.
