@@ -1,0 +1,57 @@
+//! A repository's settings and stacks, checked and in order.
+
+use sluiceway_wire::StackId;
+
+use super::{Settings, Stack, order::Graph};
+
+#[derive(Debug, Clone)]
+pub struct Repo {
+    pub settings: Settings,
+    /// What the config asks for and does not get.
+    pub notices: Vec<String>,
+    pub(super) ignored: Vec<(StackId, String)>,
+    /// By id.
+    stacks: Vec<Stack>,
+    order: Vec<StackId>,
+}
+
+impl Repo {
+    /// Takes the stacks as they are. Those in a cycle come last in the deploy order.
+    pub fn new(settings: Settings, mut stacks: Vec<Stack>) -> Self {
+        stacks.sort_by(|a, b| a.id.cmp(&b.id));
+        let order = Graph::of(&stacks).deploy_order();
+        Self { settings, notices: Vec::new(), ignored: Vec::new(), stacks, order }
+    }
+
+    /// By id.
+    pub fn stacks(&self) -> &[Stack] {
+        &self.stacks
+    }
+
+    pub fn stack(&self, id: &StackId) -> Option<&Stack> {
+        self.stacks.get(self.stacks.binary_search_by(|stack| stack.id.cmp(id)).ok()?)
+    }
+
+    /// The ignored stacks that were given a reason, by id.
+    pub fn ignored(&self) -> &[(StackId, String)] {
+        &self.ignored
+    }
+
+    /// The stacks that it names and those of all earlier phases, by id.
+    pub fn dependencies(&self, id: &StackId) -> Vec<&StackId> {
+        let Some(stack) = self.stack(id) else { return Vec::new() };
+        let mut found: Vec<_> = stack.depends_on.iter().collect();
+        if let Some(phase) = stack.phase {
+            let earlier = self.stacks.iter().filter(|other| other.phase.is_some_and(|p| p < phase));
+            found.extend(earlier.map(|other| &other.id));
+        }
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    /// Every stack after its dependencies, and otherwise by id.
+    pub fn deploy_order(&self) -> &[StackId] {
+        &self.order
+    }
+}

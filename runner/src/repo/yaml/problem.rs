@@ -1,0 +1,84 @@
+//! What is wrong with a file, and where.
+
+use std::fmt::{self, Write};
+
+use super::tree::Position;
+
+const MAX_SHOWN: usize = 100;
+const SNIPPET_WIDTH: usize = 100;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Place {
+    /// Such as `stacks[2].tickers[0]`. Empty at the top level.
+    pub key: String,
+    pub at: Option<Position>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Problem {
+    pub place: Place,
+    pub message: String,
+    /// Its line may hold a secret that was pasted by mistake, so no snippet shows that line.
+    pub private: bool,
+}
+
+impl Problem {
+    pub fn new(place: Place, message: impl Into<String>) -> Self {
+        Self { place, message: message.into(), private: false }
+    }
+}
+
+/// Every problem of one file. Its `Display` is the whole message, with snippets.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{report}")]
+pub struct Invalid {
+    pub file: String,
+    /// In the order of the file.
+    pub problems: Vec<Problem>,
+    report: String,
+}
+
+impl Invalid {
+    /// Pass an empty `text` for a report that quotes no line.
+    pub fn new(file: &str, text: &str, problems: Vec<Problem>) -> Self {
+        Self::with_heading(&format!("{file} is not valid:"), file, text, problems)
+    }
+
+    pub fn with_heading(heading: &str, file: &str, text: &str, mut problems: Vec<Problem>) -> Self {
+        problems.sort_by_key(|problem| problem.place.at);
+        problems.dedup();
+        let mut report = heading.to_owned();
+        // Writing to a string cannot fail.
+        let _ = write_problems(&mut report, file, text, &problems);
+        Self { file: file.to_owned(), problems, report }
+    }
+}
+
+fn write_problems(out: &mut String, file: &str, text: &str, problems: &[Problem]) -> fmt::Result {
+    let mut lines: Vec<_> = text.lines().map(Some).collect();
+    for at in problems.iter().filter(|problem| problem.private).filter_map(|p| p.place.at) {
+        lines.get_mut(at.line.saturating_sub(1)).map(Option::take);
+    }
+    for Problem { place, message, .. } in problems.iter().take(MAX_SHOWN) {
+        let colon = if place.key.is_empty() { "" } else { ": " };
+        write!(out, "\n- {}{colon}{}", printable(&place.key), printable(message))?;
+        let Some(Position { line, column }) = place.at else { continue };
+        write!(out, "\n    {file}:{line}:{column}")?;
+        if let Some(Some(source)) = lines.get(line.saturating_sub(1)) {
+            let skipped = column.saturating_sub(SNIPPET_WIDTH * 3 / 4);
+            let shown: String = source.chars().skip(skipped).take(SNIPPET_WIDTH).collect();
+            let (gutter, caret) = (line.to_string().len(), column - skipped);
+            write!(out, "\n    {line} | {}", printable(&shown).trim_end())?;
+            write!(out, "\n    {:gutter$} | {:>caret$}", "", "^")?;
+        }
+    }
+    match problems.len().saturating_sub(MAX_SHOWN) {
+        0 => Ok(()),
+        more => write!(out, "\n- and {more} more"),
+    }
+}
+
+/// A file's text must not steer a terminal, or start a line of its own in a job log.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
