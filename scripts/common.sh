@@ -14,6 +14,9 @@ PATH="$PATH:$TOOLS/bin"
 say() { printf '\n== %s\n' "$*" >&2; }
 has() { command -v "$1" >/dev/null; }
 
+# The pinned Node.js, and the pinned tools for the browser tests, come before the developer's own.
+run_npm() { PATH="$TOOLS/bin:$PATH" npm "$@"; }
+
 die() {
   printf 'error: %s\nhint: %s\n' "$1" "$2" >&2
   exit 1
@@ -28,4 +31,21 @@ lock() {
   mkdir -p "$CACHE"
   exec 7>"$CACHE/$1.lock"
   if has flock; then flock 7; fi
+}
+
+in_ci() { [[ -n ${CI:-} ]]; }
+
+# Says what cannot run and how to get it. Under CI nothing may be skipped.
+skip() {
+  if in_ci; then die "cannot run without $1" "$2"; fi
+  printf 'skipped %s: %s\n' "$1" "$2" | tee -a "${SKIPPED:-/dev/null}" >&2
+}
+
+find_browser() {
+  local name
+  for name in "${CHROMIUM:-chromium}" chromium-browser google-chrome \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+    command -v "$name" && return
+  done
+  return 1
 }

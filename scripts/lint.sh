@@ -1,0 +1,31 @@
+# Every formatter's check and linter. Takes `rust` or `rest` to run only that half.
+# shellcheck shell=bash
+source scripts/common.sh
+
+pinned() {
+  if has "$1"; then
+    say "$*"
+    "$@"
+  else
+    skip "$1" "./dev setup installs it, given micromamba, mamba or conda"
+  fi
+}
+
+if [[ ${1:-rust} == rust ]]; then
+  say "rustfmt and clippy"
+  cargo fmt --all --check
+  cargo clippy --locked --workspace --all-targets -- --deny warnings
+fi
+
+if [[ ${1:-rest} == rest ]]; then
+  shopt -s nullglob
+  pinned shellcheck --external-sources dev .ci/run scripts/*.sh
+  pinned actionlint .github/workflows/*.yml examples/workflows/*.yml
+  pinned cargo-deny --locked check licenses sources bans
+  if [[ -d node_modules ]]; then
+    say "prettier, eslint and tsc"
+    run_npm run --silent lint
+  else
+    skip "the page's linters" "./dev setup installs them, given Node.js"
+  fi
+fi
