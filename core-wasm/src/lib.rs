@@ -1,3 +1,16 @@
 //! Sluiceway's digests and verdicts. No clock, files, network or randomness.
 
+mod canonical;
+pub mod digest;
+mod dispatch;
+mod frame;
 pub mod rules;
+mod source;
+
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// The module's one export: a frame in, a reply out. [`sluiceway_wire::Call`] describes both.
+#[wasm_bindgen]
+pub fn call(frame: &[u8]) -> Vec<u8> {
+    dispatch::reply(frame).into_bytes()
+}

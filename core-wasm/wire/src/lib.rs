@@ -14,6 +14,6 @@ pub mod rules;
 mod stack_id;
 
 pub use approval::Approval;
-pub use call::Call;
+pub use call::{ABSENT, Call, Envelope, OUTPUT_LIMIT, Reply};
 pub use digest::{BadDigest, Digest};
 pub use stack_id::{StackId, utf16_order};

@@ -1,1 +1,3 @@
-//! The module's digests, and `verify`.
+//! The module in wasmtime, and `sluiceway verify`.
+
+mod source;

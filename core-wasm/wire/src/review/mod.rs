@@ -1,7 +1,9 @@
-//! Tool output in, changes and digests out.
+//! Tool output and lists of files in, changes and digests out.
 
 mod diff;
 mod read;
+mod sources;
 
 pub use diff::*;
 pub use read::*;
+pub use sources::*;

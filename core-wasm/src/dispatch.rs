@@ -1,0 +1,35 @@
+//! Picks the function that answers a call.
+
+use serde_json::value::RawValue;
+use sluiceway_wire::{Call, Envelope, Reply, review::Sources};
+
+use crate::{frame::Frame, rules, source};
+
+pub fn reply(frame: &[u8]) -> String {
+    dispatch(Frame::new(frame))
+        .unwrap_or_else(|why| serde_json::to_string(&Reply::<()>::Error(why)).unwrap_or_default())
+}
+
+fn dispatch(mut frame: Frame) -> Result<String, String> {
+    let envelope: Envelope<&RawValue> = serde_json::from_slice(frame.required()?).map_err(bad)?;
+    let request = envelope.request.get();
+    match envelope.call {
+        Sources::NAME => answer(request, |call: Sources| Ok(source::digests(call))),
+        name => {
+            let answer = rules::answer(name, request).ok_or("this module has no such call")?;
+            Ok(format!(r#"{{"answer":{}}}"#, answer.map_err(bad)?))
+        }
+    }
+}
+
+fn answer<C: Call>(
+    request: &str,
+    work: impl FnOnce(C) -> Result<C::Answer, String>,
+) -> Result<String, String> {
+    let answer = work(serde_json::from_str(request).map_err(bad)?)?;
+    serde_json::to_string(&Reply::Answer(answer)).map_err(bad)
+}
+
+fn bad(error: serde_json::Error) -> String {
+    format!("the request does not fit the call: {error}")
+}

@@ -1,0 +1,29 @@
+//! Takes a frame apart.
+
+use sluiceway_wire::ABSENT;
+
+pub struct Frame<'a>(&'a [u8]);
+
+impl<'a> Frame<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
+    /// The next part, or `None` if it is absent or the frame has ended.
+    pub fn optional(&mut self) -> Result<Option<&'a [u8]>, String> {
+        const CUT_OFF: &str = "the frame is cut off";
+        if self.0.is_empty() {
+            return Ok(None);
+        }
+        let (length, rest) = self.0.split_first_chunk().ok_or(CUT_OFF)?;
+        self.0 = rest;
+        match u32::from_le_bytes(*length) {
+            ABSENT => Ok(None),
+            length => Ok(Some(self.0.split_off(..length as usize).ok_or(CUT_OFF)?)),
+        }
+    }
+
+    pub fn required(&mut self) -> Result<&'a [u8], String> {
+        self.optional()?.ok_or_else(|| "the frame lacks a part".to_owned())
+    }
+}

@@ -1,0 +1,28 @@
+//! The source digest, against its documented text.
+
+use sha2::{Digest as _, Sha256};
+use sluiceway::host::Core;
+use sluiceway_wire::review::{SourceFile, SourceSet, Sources};
+
+fn sha256(text: &str) -> String {
+    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn file(path: &str, blob: &str) -> SourceFile {
+    SourceFile { path: path.into(), mode: "100644".into(), blob: blob.into() }
+}
+
+#[test]
+fn the_source_digest_is_that_of_the_documented_text_in_any_order_of_files() {
+    let files = vec![file("web/b.tf", "2b"), file("web/a.tf", "1a"), file("web/b.tf", "2b")];
+    let sources = Sources {
+        stacks: vec![SourceSet { stack: "web".into(), settings: r#"{"a":1}"#.into(), files }],
+        unclaimed: vec![file("Makefile", "3c")],
+    };
+    let text = format!(
+        r#"{{"files":"{}","settings":"{{\"a\":1}}","stackId":"web","unclaimed":"{}"}}"#,
+        sha256("100644 1a web/a.tf\x00100644 2b web/b.tf\0"),
+        sha256("100644 3c Makefile\0"),
+    );
+    assert_eq!(Core::start().call(&sources).unwrap()[0].to_string(), sha256(&text)[..16]);
+}
