@@ -15,7 +15,7 @@ export PATH="$TOOLS/bin:$BINDGEN/bin:$PATH" CARGO_TARGET_DIR="$CACHE/module"
 
 # Panic messages hold the paths of dependencies, which name the home folder and the registry.
 cargo fetch --quiet
-flags=()
+flags=(-Ctarget-feature=+simd128)
 for downloads in "${CARGO_HOME:-$HOME/.cargo}"/registry/src/*; do
   flags+=("--remap-path-prefix=$downloads=crates")
 done
@@ -24,14 +24,15 @@ export CARGO_ENCODED_RUSTFLAGS
 
 # Cargo goes by modification times, and the last build may have come from another checkout.
 cargo clean --quiet --profile module --target wasm32-unknown-unknown -p sluiceway-core -p sluiceway-wire
-wasm-pack --quiet build core-wasm --profile module --target web --mode no-install \
-  --no-opt --no-pack --no-typescript --out-dir "$out"
+# `no-modules`, because a page opened from a file can start only a classic worker.
+wasm-pack --quiet build core-wasm --profile module --target no-modules --mode no-install \
+  --no-opt --no-pack --no-typescript --out-name core --out-dir "$out"
 rm -f "$out/.gitignore"
 
 # `cargo test` compares this list with the tree, to notice a stale module without the toolchain.
 (
   cd core-wasm
-  find Cargo.toml src wire/Cargo.toml wire/src -type f \( -name '*.rs' -o -name Cargo.toml \) |
+  find Cargo.toml src wire/Cargo.toml wire/src -type f |
     LC_ALL=C sort | while read -r file; do sha256 "$file"; done
 ) >"$out/sources.sha256"
 

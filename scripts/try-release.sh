@@ -58,7 +58,7 @@ HCL
   grep -q "deployed by a tick" web/terraform.tfstate || die "the stack was not deployed" "see the output above"
 
   sluiceway verifier --out verifier.html
-  grep -q "sluiceway_core_bg.wasm" verifier.html || die "the page holds no module" "see the output above"
+  grep -q "core_bg.wasm" verifier.html || die "the page holds no module" "see the output above"
 )
 use archive
 use git
