@@ -191,3 +191,52 @@ fn stack_ids(list: &Value) -> Option<Vec<StackId>> {
     let list = list.as_array().filter(|list| !list.is_empty())?;
     list.iter().map(|id| id.as_str().filter(|id| !id.is_empty()).map(StackId::from)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    const FULL: &str = r#"{"v":1,"hash":"1111111111111111","ticker":"ticker","run":"7","attempt":"2","behind":["net"],"drift":true,"onMerge":true,"fingerprint":"2222222222222222","seal":"3333333333333333","source":"4444444444444444","tick":"5555555555555555"}"#;
+    const MERGE: &str = r#"{"v":1,"ticker":"ticker","run":"7","merge":12,"inSync":true}"#;
+
+    fn with(stored: &str, key: &str, value: Value) -> Option<Payload> {
+        let mut stored: Value = serde_json::from_str(stored).unwrap();
+        stored[key] = value;
+        Payload::read(&stored)
+    }
+
+    #[test]
+    fn a_payload_is_written_as_it_was_read() {
+        for stored in [FULL, MERGE] {
+            let payload = with(stored, "later", json!("keys are skipped")).unwrap();
+            assert_eq!(serde_json::to_string(&payload.stored()).unwrap(), stored);
+        }
+    }
+
+    #[test]
+    fn these_are_unreadable() {
+        for (stored, key, value) in [
+            (FULL, "v", json!(2)),
+            (FULL, "hash", json!(1)),
+            (FULL, "ticker", json!(null)),
+            (FULL, "run", json!("07")),
+            (FULL, "run", json!(7)),
+            (FULL, "behind", json!([])),
+            (FULL, "behind", json!([""])),
+            (FULL, "window", json!(true)),
+            (MERGE, "behind", json!(["net"])),
+            (MERGE, "hash", json!("1111111111111111")),
+            (MERGE, "merge", json!(0)),
+        ] {
+            assert_eq!(with(stored, key, value.clone()), None, "{key}: {value}");
+        }
+    }
+
+    #[test]
+    fn a_bad_optional_key_is_dropped() {
+        let Some(Payload::Deploy(deploy)) = with(FULL, "fingerprint", json!("x")) else { panic!() };
+        assert_eq!(deploy.approval.fingerprint, None);
+    }
+}

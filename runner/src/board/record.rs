@@ -57,7 +57,7 @@ pub mod no_deploy {
     pub const REHEARSED: &str = "rehearsed, nothing was deployed";
     pub const HANDED_OFF: &str = "started in a later run";
     pub const MERGED: &str = "merged, the deploy follows in a record of its own";
-    pub const DUPLICATE: &str = "another record carries this tick";
+    pub const DUPLICATE: &str = "another record of the stack came first";
 }
 
 impl Record {
