@@ -40,7 +40,8 @@ if [[ ${1:-} == --check ]]; then
   diff --recursive --brief "$out" core-wasm/dist ||
     die "core-wasm/dist is not what its sources build" "run ./dev core and commit the result"
 else
-  mkdir -p core-wasm/dist
+  rm -rf core-wasm/dist
+  mkdir core-wasm/dist
   cp "$out"/* core-wasm/dist/
 fi
 sha256 core-wasm/dist/*.wasm

@@ -14,19 +14,28 @@ mirror_providers() {
   [[ -e $TOOLS/plugins/$wanted ]] || cp -R "${installed[0]}" "$TOOLS/plugins/$wanted"
 }
 
+# Makes the conda environment that a file describes, unless the folder holds it already.
+create_environment() {
+  local file=$1 folder=$2 conda
+  cmp -s "$file" "$folder/environment.yml" && return
+  conda="$(find_conda)" || die "$folder is out of date" "install micromamba, mamba or conda"
+  say "Installing $file into $folder"
+  rm -rf "$folder"
+  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create --quiet --prefix "$folder" --file "$file"
+  cp "$file" "$folder/environment.yml"
+}
+
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
+
 install_tools() {
-  lock tools
-  if ! cmp -s environment.yml "$TOOLS/environment.yml"; then
-    local conda
-    if ! conda="$(command -v micromamba || command -v mamba || command -v conda)"; then
-      skip "the pinned tools" "install micromamba, mamba or conda"
-      return
-    fi
-    say "Installing the pinned tools into $TOOLS"
-    rm -rf "$TOOLS"
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$conda" env create --quiet --prefix "$TOOLS" --file environment.yml
-    cp environment.yml "$TOOLS/environment.yml"
+  if [[ ! -d $TOOLS ]] && ! find_conda >/dev/null; then
+    skip "the pinned tools" "install micromamba, mamba or conda"
+    return
   fi
+  lock tools
+  create_environment environment.yml "$TOOLS"
+  create_environment scripts/helm3.yml "$CACHE/helm3"
+  ln -sf ../../helm3/bin/helm "$TOOLS/bin/helm3"
   mirror_providers
 }
 
