@@ -1,0 +1,169 @@
+//! History, for a clone that lacks it.
+
+use std::collections::BTreeMap;
+
+use futures_util::future::try_join_all;
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    api::{Api, encode},
+    fault::Purpose,
+    pulls::{self, ChangedFile},
+    shapes::{Actor, Page, query},
+};
+use crate::{
+    board::Result,
+    repo::{Commit, MergedPullRequest},
+};
+
+const COMPARE: Purpose = Purpose { doing: "compare two commits", needs: "contents: read" };
+const LOG: Purpose = Purpose { doing: "read the history", needs: "pull-requests: read" };
+
+/// GitHub lists no more files than this, and does not say that it stopped.
+const LISTED_FILES: usize = 300;
+
+/// How many commits may each cost a request for their files.
+const SINGLE_READS: usize = 20;
+
+/// A comparison, or one commit.
+#[derive(Deserialize)]
+struct Changes {
+    status: Option<String>,
+    files: Option<Vec<File>>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    filename: String,
+    previous_filename: Option<String>,
+}
+
+impl Changes {
+    fn paths(self) -> Option<Vec<String>> {
+        let files = self.files.filter(|files| files.len() < LISTED_FILES)?.into_iter();
+        Some(files.flat_map(|f| f.previous_filename.into_iter().chain([f.filename])).collect())
+    }
+}
+
+pub async fn changed_between(
+    api: &Api,
+    base: &str,
+    head: Option<&str>,
+) -> Result<Option<Vec<String>>> {
+    let head = match head {
+        Some(head) => head,
+        None => &api.connection.workflow(COMPARE)?.branch,
+    };
+    let path = format!("/compare/{}...{}?per_page=1", encode(base), encode(head));
+    match api.get::<Changes>(COMPARE, &path).await {
+        Ok(changes) => Ok(match changes.status.as_deref() {
+            Some("identical") => Some(Vec::new()),
+            Some("ahead") => changes.paths(),
+            _ => None,
+        }),
+        Err(fault) if fault.is(404) || fault.is(422) => Ok(None),
+        Err(fault) => Err(fault.into()),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Logged {
+    oid: String,
+    message_headline: String,
+    committed_date: Timestamp,
+    author: Option<GitActor>,
+    parents: Page<Parent>,
+    associated_pull_requests: Option<Page<Pull>>,
+}
+
+#[derive(Deserialize)]
+struct GitActor {
+    user: Option<User>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+}
+
+#[derive(Deserialize)]
+struct Parent {
+    oid: String,
+}
+
+#[derive(Deserialize)]
+struct Pull {
+    number: u64,
+    title: String,
+    merged: bool,
+    author: Option<Actor>,
+    files: Option<Page<ChangedFile>>,
+}
+
+impl Logged {
+    /// The commit, and its first parent.
+    fn into_commit(self) -> (Commit, Option<String>) {
+        let pull = self.associated_pull_requests.and_then(|p| p.items().find(|pull| pull.merged));
+        let (pull_request, files) = pull
+            .map(|Pull { number, title, author, files, .. }| {
+                (MergedPullRequest { number, title, author: author.map(|a| a.login()) }, files)
+            })
+            .unzip();
+        let commit = Commit {
+            id: self.oid,
+            subject: self.message_headline,
+            author: self.author.and_then(|author| author.user).map(|user| user.login),
+            at: self.committed_date,
+            pull_request,
+            paths: pulls::paths(files.flatten()),
+        };
+        (commit, self.parents.items().next().map(|parent| parent.oid))
+    }
+}
+
+pub async fn log(api: &Api, head: &str, limit: usize) -> Result<Vec<Commit>> {
+    let mut commits = first_parents(api, head, limit).await?;
+    let unread = commits.iter_mut().filter(|commit| commit.paths.is_none()).take(SINGLE_READS);
+    try_join_all(unread.map(|commit| async {
+        let changes: Changes =
+            api.get(COMPARE, &format!("/commits/{}", encode(&commit.id))).await?;
+        commit.paths = changes.paths();
+        Result::Ok(())
+    }))
+    .await?;
+    Ok(commits)
+}
+
+/// GitHub lists every ancestor, so the line of first parents is picked out of up to twice `limit`.
+async fn first_parents(api: &Api, head: &str, limit: usize) -> Result<Vec<Commit>> {
+    #[derive(Deserialize)]
+    struct Repository {
+        object: Option<Object>,
+    }
+    #[derive(Deserialize)]
+    struct Object {
+        history: Page<Logged>,
+    }
+    let (mut line, mut others) = (Vec::new(), BTreeMap::new());
+    let (mut next, mut after) = (Some(head.to_owned()), None);
+    while line.len() < limit && line.len() + others.len() < limit.saturating_mul(2) {
+        let Repository { object } =
+            api.query(LOG, query!("log"), json!({"head": head, "after": after})).await?;
+        let history = object.ok_or_else(|| LOG.error("GitHub does not have the commit"))?.history;
+        after = history.next();
+        others.extend(history.items().map(|logged| (logged.oid.clone(), logged)));
+        while let Some(logged) = next.as_ref().and_then(|id| others.remove(id)) {
+            let (commit, parent) = logged.into_commit();
+            line.push(commit);
+            next = parent;
+        }
+        if after.is_none() {
+            break;
+        }
+    }
+    line.truncate(limit);
+    Ok(line)
+}
