@@ -1,1 +1,32 @@
-//! What a GitHub Actions job gives a step, and what it gets back.
+//! What a GitHub Actions step is given, and what it gives back.
+
+mod event;
+mod inputs;
+mod log;
+mod outputs;
+
+pub use event::{Event, IssueEdit};
+pub use inputs::{Inputs, JobStatus, Mode};
+pub use log::ActionsLog;
+pub use outputs::{append_summary, result_folder, set_output};
+
+/// A variable of this process.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok()
+}
+
+/// Whether this process is a step of a workflow.
+pub fn is_active() -> bool {
+    variable("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// A word that `text` does not hold, so that `text` cannot end a block that the word delimits.
+fn delimiter_for(text: &str) -> String {
+    let text = text.to_ascii_lowercase();
+    loop {
+        let word = format!("{:032x}", fastrand::u128(..));
+        if !text.contains(&word) {
+            return word;
+        }
+    }
+}
