@@ -3,7 +3,7 @@
 source scripts/common.sh
 
 if [[ $# -gt 0 ]]; then
-  bash scripts/setup.sh tools
+  bash scripts/setup.sh tools packages
   exec cargo test --locked --workspace "$@"
 fi
 
