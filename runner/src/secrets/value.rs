@@ -23,6 +23,15 @@ impl Secret {
     pub fn expose(&self) -> &[u8] {
         &self.value
     }
+
+    /// For a variable or a placeholder. A one-line value loses the line end that `echo` or an
+    /// editor put after it.
+    pub fn expose_inline(&self) -> &[u8] {
+        match self.value.strip_suffix(b"\n") {
+            Some(line) if !line.contains(&b'\n') => line.strip_suffix(b"\r").unwrap_or(line),
+            _ => &self.value,
+        }
+    }
 }
 
 impl fmt::Debug for Secret {
