@@ -1,0 +1,34 @@
+//! Where a tool's folder plugs in.
+
+use std::path::Path;
+
+use super::{Context, PreviewFailure, Previewed, files, opentofu};
+use crate::{
+    repo::{Stack, ToolOptions},
+    secrets::Reference,
+};
+
+pub(super) async fn preview(cx: &Context<'_>, drift: bool) -> Result<Previewed, PreviewFailure> {
+    match &cx.stack().tool {
+        ToolOptions::OpenTofu(options) => opentofu::preview(cx, options, drift).await,
+        ToolOptions::Files => files::preview(cx, drift),
+        ToolOptions::Kubectl(_) | ToolOptions::Helm(_) | ToolOptions::Pulumi => {
+            Err(PreviewFailure::ToolMissing)
+        }
+    }
+}
+
+/// Every reference that a stack uses, sorted and checked, from files alone. An error is a whole
+/// message.
+pub fn references(root: &Path, stack: &Stack) -> Result<Vec<Reference>, String> {
+    let mut all = match &stack.tool {
+        ToolOptions::Files => files::references(root, stack)?,
+        ToolOptions::OpenTofu(_) => opentofu::check_secrets(stack).map(|()| Vec::new())?,
+        ToolOptions::Kubectl(_) | ToolOptions::Helm(_) | ToolOptions::Pulumi => Vec::new(),
+    };
+    all.extend(stack.secrets.values().map(|used| used.reference.clone()));
+    all.extend(stack.fingerprint_key.clone());
+    all.sort();
+    all.dedup();
+    Ok(all)
+}

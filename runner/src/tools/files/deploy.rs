@@ -1,0 +1,117 @@
+//! Places and removes files. All that can be refused is settled before the first one changes.
+
+use std::{collections::BTreeSet, io};
+
+use async_trait::async_trait;
+use zeroize::Zeroizing;
+
+use super::{
+    accounts::Accounts,
+    document::{Found, written},
+    folder::{Access, Folder},
+    list::{Body, Wanted},
+    state::{Placed, Spec, State},
+    template::{Resolved, Template},
+};
+use crate::tools::{Change, Context, DeployFailure, PreviewFailure};
+
+pub(super) struct SavedSteps {
+    pub folder: Folder,
+    pub state: State,
+    pub steps: Vec<Step>,
+}
+
+pub(super) struct Step {
+    pub path: String,
+    /// None removes the file.
+    pub wanted: Option<Wanted>,
+    /// The file as the preview found it.
+    pub stamp: Option<String>,
+    pub is_repair: bool,
+}
+
+struct Rendered {
+    bytes: Zeroizing<Vec<u8>>,
+    access: Access,
+    spec: Spec,
+}
+
+#[async_trait]
+impl Change for SavedSteps {
+    async fn deploy(self: Box<Self>, cx: &Context<'_>, repair: bool) -> Result<(), DeployFailure> {
+        let Self { folder, mut state, mut steps } = *self;
+        steps.retain(|step| repair || !step.is_repair);
+        let mut resolved = Resolved::new();
+        for reference in steps.iter().flat_map(|step| &step.wanted).flat_map(Wanted::references) {
+            resolved.insert(reference.clone(), cx.resolve(reference).await?);
+        }
+        let rendered = steps.iter().map(|step| step.wanted.as_ref().map(|w| render(w, &resolved)));
+        let rendered = rendered.map(Option::transpose).collect::<Result<Vec<_>, _>>()?;
+
+        let not_started = |error| DeployFailure::NotStarted(format!("files.root: {error}"));
+        let _lock = state.lock(&folder).map_err(not_started)?;
+        let is_as_found = |step: &Step| {
+            let found = Found::read(&folder, &step.path, false);
+            found.is_ok_and(|found| found.as_ref().map(Found::stamp) == step.stamp)
+        };
+        let now = State::load(&folder, &cx.stack().id, cx.repository());
+        if now.as_ref() != Ok(&state) || !steps.iter().all(is_as_found) {
+            return Err(DeployFailure::Moved);
+        }
+        let mut not_ours = BTreeSet::new();
+        if rendered.iter().any(Option::is_none) {
+            not_ours = state.placed_by_others(&folder).map_err(not_started)?;
+        }
+
+        let placed = steps.iter().zip(rendered).try_for_each(|(Step { path, .. }, file)| {
+            place(&folder, &mut state, path, file, &not_ours).inspect_err(|error| {
+                cx.log("files", format!("{path} could not be changed: {error}").as_bytes(), true);
+            })
+        });
+        // Also after a failure, so that the next preview shows only what is left to do.
+        let saved = state.save(&folder);
+        let failed = |error| DeployFailure::Failed(format!("a file could not be changed: {error}"));
+        placed.and(saved).map_err(failed)
+    }
+}
+
+fn place(
+    folder: &Folder,
+    state: &mut State,
+    path: &str,
+    file: Option<Rendered>,
+    not_ours: &BTreeSet<String>,
+) -> io::Result<()> {
+    if let Some(Rendered { bytes, access, spec }) = file {
+        let written = written(&folder.write(path, &bytes, access)?);
+        state.files.insert(path.to_owned(), Placed { spec, written });
+    } else {
+        if !not_ours.contains(path) {
+            folder.remove(path)?;
+        }
+        state.files.remove(path);
+    }
+    Ok(())
+}
+
+fn render(wanted: &Wanted, resolved: &Resolved) -> Result<Rendered, DeployFailure> {
+    let bytes = match &wanted.body {
+        Body::Content(template) => template.render(resolved),
+        Body::Secret(name) => resolved.get(name).map(|secret| secret.expose().to_vec().into()),
+    };
+    let id = |name: &Option<Template>, accounts: Accounts| {
+        let Some(name) = name else { return Ok(None) };
+        let id = name.render(resolved).and_then(|name| accounts.id(str::from_utf8(&name).ok()?));
+        id.map(Some).ok_or_else(|| {
+            let file = accounts.file();
+            let why = format!("an owner or group is not in {file}; add it, or give its number");
+            DeployFailure::NotStarted(why)
+        })
+    };
+    let (user, group) = (id(&wanted.owner, Accounts::Users)?, id(&wanted.group, Accounts::Groups)?);
+    Ok(Rendered {
+        bytes: bytes.ok_or(PreviewFailure::Bug)?,
+        access: Access { mode: wanted.mode, user, group },
+        spec: Spec::of(wanted),
+    })
+}

@@ -1,0 +1,85 @@
+//! The built-in tool. It places the files of `files.yaml` on the host that runs the deploy.
+
+mod accounts;
+mod deploy;
+mod document;
+mod folder;
+mod list;
+mod state;
+mod template;
+
+use std::{collections::BTreeSet, path::Path};
+
+use sluiceway_wire::review::{Format, Hints};
+
+use self::{
+    deploy::{SavedSteps, Step},
+    document::{Document, Entry, Found, Side},
+    folder::Folder,
+    list::{List, Wanted},
+    state::{Spec, State},
+};
+use super::{Context, PreviewFailure, Previewed};
+use crate::{repo::Stack, secrets::Reference};
+
+pub(super) fn references(root: &Path, stack: &Stack) -> Result<Vec<Reference>, String> {
+    Ok(references_in(&list::read(root, stack)?))
+}
+
+pub(super) fn preview(cx: &Context<'_>, drift: bool) -> Result<Previewed, PreviewFailure> {
+    let list = list::read(cx.root(), cx.stack()).map_err(|message| {
+        cx.log("files.yaml", message.as_bytes(), true);
+        PreviewFailure::Refused("files.yaml is not valid; sluiceway check says why".to_owned())
+    })?;
+    let folder = match &cx.shared.files_root {
+        Some(root) => Folder::of_host(root.clone()),
+        None => Folder::in_checkout(cx.root().to_owned()),
+    };
+    let state =
+        State::load(&folder, &cx.stack().id, cx.repository()).map_err(PreviewFailure::Refused)?;
+
+    let (mut changes, mut drifted, mut steps) = (Vec::new(), Vec::new(), Vec::new());
+    for path in list.keys().chain(state.files.keys()).collect::<BTreeSet<_>>() {
+        let (wanted, placed) = (list.get(path), state.files.get(path));
+        let specs = [wanted.map(Spec::of), placed.map(|placed| placed.spec.clone())];
+        let is_change = specs[0] != specs[1];
+        if !is_change && !drift {
+            continue;
+        }
+        let may_be_secret = specs.iter().flatten().any(Spec::uses_secret);
+        let found = Found::read(&folder, path, !may_be_secret).map_err(|error| {
+            cx.log("files", format!("{path} could not be read: {error}").as_bytes(), true);
+            PreviewFailure::Refused(format!("a file could not be read: {error}"))
+        })?;
+        let left = placed.map(|placed| Side::from(placed.spec.clone()));
+        let path = path.clone();
+        if is_change {
+            let before = found.as_ref().map(|found| Side::replaced(found, placed, wanted));
+            // A file that is gone already is still dropped from the state.
+            let before = before.or(left.filter(|_| wanted.is_none()));
+            changes.push(Entry { path: path.clone(), before, after: wanted.map(Side::wanted) });
+        } else {
+            let after = found.as_ref().map(|found| Side::found(found, placed, wanted));
+            if after == left {
+                continue;
+            }
+            drifted.push(Entry { path: path.clone(), before: left, after });
+        }
+        let stamp = found.as_ref().map(Found::stamp);
+        steps.push(Step { path, wanted: wanted.cloned(), stamp, is_repair: !is_change });
+    }
+
+    let json = |document| serde_json::to_vec(&document).map_err(|_| PreviewFailure::Bug);
+    Ok(Previewed {
+        hints: Hints { format: Some(Format::Files), ..Hints::default() },
+        preview: json(Document::changes(changes))?,
+        drift: drift.then(|| json(Document::drift(drifted))),
+        references: references_in(&list),
+        unstable: false,
+        change: Box::new(SavedSteps { folder, state, steps }),
+    })
+}
+
+fn references_in(list: &List) -> Vec<Reference> {
+    list.values().flat_map(Wanted::references).cloned().collect()
+}

@@ -1,0 +1,68 @@
+//! What all the jobs of one run have in common.
+
+use std::{
+    collections::HashMap,
+    io,
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use tokio::sync::OnceCell;
+
+use super::{
+    PreviewFailure, child::Environment, resolver::Resolver, scratch::RunFolder, version::Version,
+};
+use crate::secrets::Masker;
+
+pub(super) struct Shared {
+    pub root: PathBuf,
+    pub repository: Option<String>,
+    pub files_root: Option<PathBuf>,
+    pub board_tokens: Vec<String>,
+    /// The job's environment, less what no tool may see.
+    pub env: Environment,
+    pub env_file: Option<PathBuf>,
+    pub resolver: Resolver,
+    pub masker: Mutex<Masker>,
+    pub temp: PathBuf,
+    /// The marks of killed runs' tools that were still stopping when this run began.
+    pub stopping: Vec<String>,
+    pub run_folder: Mutex<Option<Arc<RunFolder>>>,
+    pub versions: Keyed<OnceCell<Result<Version, PreviewFailure>>>,
+    pub prepared: Keyed<OnceCell<Result<(), PreviewFailure>>>,
+    pub turns: Keyed<tokio::sync::Mutex<()>>,
+}
+
+impl Shared {
+    /// False if the value was hidden already.
+    pub fn hide(&self, value: &[u8]) -> bool {
+        locked(&self.masker).add(value)
+    }
+
+    pub fn run_folder(&self) -> io::Result<Arc<RunFolder>> {
+        let mut folder = locked(&self.run_folder);
+        match &*folder {
+            Some(folder) => Ok(folder.clone()),
+            None => Ok(folder.insert(RunFolder::create(&self.temp)?).clone()),
+        }
+    }
+}
+
+/// One `T` per key, made on first use.
+pub(super) struct Keyed<T>(Mutex<HashMap<String, Arc<T>>>);
+
+impl<T> Default for Keyed<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Default> Keyed<T> {
+    pub fn get(&self, key: &str) -> Arc<T> {
+        locked(&self.0).entry(key.to_owned()).or_default().clone()
+    }
+}
+
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

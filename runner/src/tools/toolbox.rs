@@ -1,0 +1,175 @@
+//! The real [`Tool`]: what every preview and deploy needs around its adapter.
+
+use std::{
+    ffi::OsStr,
+    os::unix::ffi::OsStrExt,
+    path::{self, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use async_trait::async_trait;
+
+use super::{
+    Change, Context, DeployFailure, HostConfig, Job, Output, Plan, Preview, PreviewFailure, Tool,
+    child::Environment,
+    context::mark_name,
+    dispatch, environment,
+    resolver::{Phase, Resolver},
+    scratch,
+    shared::Shared,
+};
+use crate::secrets::Secret;
+
+/// Linux starts no program with a longer variable.
+const VARIABLE_LIMIT: usize = 128 << 10;
+
+#[derive(Default)]
+pub struct ToolboxSettings {
+    pub root: PathBuf,
+    pub host_config: HostConfig,
+    /// For every stack. Relative to the root, or absolute.
+    pub env_file: Option<PathBuf>,
+    /// `owner/name`.
+    pub repository: Option<String>,
+    /// The board is GitHub's, so no child may get its token.
+    pub on_github: bool,
+}
+
+pub struct Toolbox(Arc<Shared>);
+
+struct SavedPlan {
+    shared: Arc<Shared>,
+    change: Box<dyn Change>,
+}
+
+impl Toolbox {
+    /// Also removes the scratch folders that killed runs left.
+    pub fn new(settings: ToolboxSettings) -> Self {
+        Self::with_environment(settings, std::env::vars_os().collect())
+    }
+
+    pub fn with_environment(settings: ToolboxSettings, mut env: Environment) -> Self {
+        let ToolboxSettings { root, host_config, env_file, repository, on_github } = settings;
+        let HostConfig { provider, files_root } = host_config;
+        let board_tokens = environment::board_tokens(&env, on_github);
+        environment::remove_the_runners(&mut env, &board_tokens);
+        let host_env = env.clone();
+        environment::remove_the_providers(&mut env, provider.as_ref().map_or(&[], |p| &p.own_env));
+        let temp = env.get(OsStr::new("TMPDIR")).filter(|dir| !dir.is_empty());
+        let temp = temp.map_or_else(|| PathBuf::from("/tmp"), PathBuf::from);
+        Self(Arc::new(Shared {
+            root: path::absolute(&root).unwrap_or(root),
+            repository,
+            files_root,
+            board_tokens,
+            env,
+            env_file,
+            resolver: Resolver::new(provider, host_env),
+            masker: Default::default(),
+            stopping: scratch::sweep(&temp),
+            temp,
+            run_folder: Default::default(),
+            versions: Default::default(),
+            prepared: Default::default(),
+            turns: Default::default(),
+        }))
+    }
+}
+
+#[async_trait]
+impl Tool for Toolbox {
+    async fn preview(&self, job: &Job<'_>, drift: bool) -> Result<Preview, PreviewFailure> {
+        if self.0.stopping.contains(&mark_name(job.stack)) {
+            wait_for_killed_run(&self.0, job).await?;
+        }
+        let (cx, secrets) = open(&self.0, job, Phase::Preview).await?;
+        let key = match &job.stack.fingerprint_key {
+            Some(reference) => Some(cx.resolve(reference).await?),
+            None => None,
+        };
+        let previewed = dispatch::preview(&cx, drift).await?;
+        let (drift, drift_failure) = match previewed.drift.transpose() {
+            Ok(drift) => (drift, None),
+            Err(PreviewFailure::Stopped) => return Err(PreviewFailure::Stopped),
+            Err(failure) => (None, Some(failure)),
+        };
+        let leaked = secrets.iter().find(|secret| {
+            secret.is_in(&previewed.preview) || drift.as_ref().is_some_and(|d| secret.is_in(d))
+        });
+        if let Some(secret) = leaked {
+            return Err(PreviewFailure::Refused(format!(
+                "the value of the secret {} is in the tool's plan; give it only to a credential \
+                 or an ephemeral variable",
+                secret.reference()
+            )));
+        }
+
+        let mut references = previewed.references;
+        references.extend(job.stack.secrets.values().map(|used| used.reference.clone()));
+        references.sort();
+        references.dedup();
+        Ok(Preview {
+            output: Output { hints: previewed.hints, preview: previewed.preview, drift, key },
+            drift_failure,
+            references,
+            unstable: previewed.unstable,
+            plan: Box::new(SavedPlan { shared: self.0.clone(), change: previewed.change }),
+        })
+    }
+}
+
+#[async_trait]
+impl Plan for SavedPlan {
+    async fn deploy(self: Box<Self>, job: &Job<'_>, repair: bool) -> Result<(), DeployFailure> {
+        wait_for_killed_run(&self.shared, job).await?;
+        let (cx, _) = open(&self.shared, job, Phase::Deploy).await?;
+        self.change.deploy(&cx, repair).await
+    }
+}
+
+/// The job's context, and the secrets that went into its environment.
+async fn open<'a>(
+    shared: &'a Shared,
+    job: &Job<'a>,
+    phase: Phase,
+) -> Result<(Context<'a>, Vec<Arc<Secret>>), PreviewFailure> {
+    if job.stop.is_cancelled() {
+        return Err(PreviewFailure::Stopped);
+    }
+    let env = environment::with_env_files(shared, job)?;
+    let mut cx = Context { shared, job: *job, env, phase, resolved: Default::default() };
+    let mut secrets = Vec::new();
+    for (name, used) in &job.stack.secrets {
+        if phase == Phase::Preview && !used.preview {
+            continue;
+        }
+        let secret = cx.resolve(&used.reference).await?;
+        let value = secret.expose_inline();
+        if value.contains(&0) || name.len() + value.len() + 2 > VARIABLE_LIMIT {
+            return Err(PreviewFailure::Refused(format!(
+                "the secret {} cannot be a variable: it holds a NUL byte or is larger than 128 KiB",
+                used.reference
+            )));
+        }
+        cx.env.insert(name.into(), OsStr::from_bytes(value).into());
+        secrets.push(secret);
+    }
+    Ok((cx, secrets))
+}
+
+/// A killed run's deploy of this stack is interrupted, but may still be saving its state.
+async fn wait_for_killed_run(shared: &Shared, job: &Job<'_>) -> Result<(), PreviewFailure> {
+    let name = mark_name(job.stack);
+    let is_stopping = || scratch::sweep(&shared.temp).contains(&name);
+    if !is_stopping() {
+        return Ok(());
+    }
+    let stack = &job.stack.id;
+    job.progress.warn(&format!("{stack}: waiting for the deploy of a killed run to stop"));
+    while is_stopping() {
+        let pause = tokio::time::sleep(Duration::from_millis(200));
+        job.stop.run_until_cancelled(pause).await.ok_or(PreviewFailure::Stopped)?;
+    }
+    Ok(())
+}

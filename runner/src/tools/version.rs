@@ -1,0 +1,48 @@
+//! Whether a tool is there and new enough.
+
+use std::fmt;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub u32, pub u32, pub u32);
+
+pub struct VersionCheck {
+    pub program: &'static str,
+    pub args: &'static [&'static str],
+    /// The version is the first one after this text in stdout. It may be empty.
+    pub after: &'static str,
+    pub minimum: Version,
+}
+
+impl VersionCheck {
+    pub(super) fn read(&self, stdout: &[u8]) -> Option<Version> {
+        let text = String::from_utf8_lossy(stdout);
+        let (_, rest) = text.split_once(self.after)?;
+        rest.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
+            let mut parts = word.split('.').map(|part| part.parse().ok());
+            Some(Version(parts.next()??, parts.next()??, parts.next()??))
+        })
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.0, self.1, self.2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_are_read_as_tools_print_them() {
+        let read = |after, stdout: &str| {
+            VersionCheck { program: "", args: &[], after, minimum: Version(0, 0, 0) }
+                .read(stdout.as_bytes())
+        };
+        assert_eq!(read("", "v3.229.0-alpha.1+abc\r\n"), Some(Version(3, 229, 0)));
+        let json = r#"{"other": "9.9.9", "terraform_version": "1.11.5"}"#;
+        assert_eq!(read("terraform_version", json), Some(Version(1, 11, 5)));
+        assert_eq!(read("", "version 1.2"), None);
+    }
+}
