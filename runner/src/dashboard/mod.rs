@@ -1,7 +1,26 @@
 //! The dashboard's text: data in, Markdown out, and back. It never receives a hidden value.
+//!
+//! [`Body::parse`] reads a text into its `parts`, by their markers alone. [`render`] lays out parts
+//! that were carried over and rows that `draw` makes from facts, within the size `budget`.
 
+mod body;
+mod budget;
+mod counts;
+mod draw;
+mod layout;
 mod links;
+mod look;
+mod parts;
+mod report;
 mod row;
+mod text;
 
-pub use links::*;
+pub use body::{Body, tick};
+pub use budget::{Page, Placed, Rendered, SCAN_AIM, render};
+pub use counts::{Counts, counts_text, row_counts_text};
+pub use links::{Links, PreviewPage};
+pub use look::Look;
+pub use parts::*;
+pub use report::*;
 pub use row::*;
+pub use text::escape;

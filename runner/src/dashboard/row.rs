@@ -167,7 +167,17 @@ pub struct TrailLine {
     pub who: Who,
     pub at: Timestamp,
     pub run: Run,
-    pub shipped: Option<Attribution>,
+    /// The id of its deployment record.
+    pub record: u64,
+    pub shipped: Option<ShippedLine>,
+}
+
+/// What a deploy put out, under its line of the trail.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum ShippedLine {
+    /// The words of an earlier writer, which saves looking them up again.
+    Carried(String),
+    Fresh(Attribution),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -178,4 +188,17 @@ pub enum TrailWord {
     DriftGone,
     Rehearsed,
     Failed,
+}
+
+impl TrailWord {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Deployed => "deployed",
+            Self::DriftFixed => "drift fixed",
+            Self::NoChanges => "no changes",
+            Self::DriftGone => "drift gone",
+            Self::Rehearsed => "rehearsed",
+            Self::Failed => "failed",
+        }
+    }
 }

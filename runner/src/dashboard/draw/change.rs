@@ -1,0 +1,116 @@
+//! One line for each change of a diff.
+
+use sluiceway_wire::review::{Change, Detail, DetailKind, Diff, Op, Tracking};
+
+use crate::dashboard::text::{code, dotted, escape, some_of};
+
+const LONGEST_PATH: usize = 80;
+const LONGEST_FIRST_SEGMENT: usize = 24;
+const PATHS_ON_A_FOLDED_LINE: usize = 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Paths {
+    Whole,
+    /// Long ones are cut, and a folded line lists only the first few.
+    Short,
+}
+
+/// A diff as lines of HTML.
+pub struct ChangeLines {
+    pub destroys: Vec<String>,
+    pub others: Vec<String>,
+    pub drift: Vec<String>,
+}
+
+impl ChangeLines {
+    pub fn of(diff: &Diff, paths: Paths) -> Self {
+        let (destroys, others): (Vec<&Change>, _) =
+            in_reading_order(diff).partition(|change| change.op.destroys());
+        let line = |change: &Change| line(change, &op_word(change), paths, true);
+        let drift_line = |change: &Change| {
+            let word = if change.op == Op::Delete { "gone" } else { "changed" };
+            self::line(change, word, paths, false)
+        };
+        Self {
+            destroys: destroys.into_iter().map(|it| format!(":warning: {}", line(it))).collect(),
+            others: others.into_iter().map(line).chain(diff.details.iter().map(detail)).collect(),
+            drift: diff.drift.iter().map(drift_line).collect(),
+        }
+    }
+}
+
+/// Deletes, then replaces, then the rest.
+pub fn in_reading_order(diff: &Diff) -> impl Iterator<Item = &Change> {
+    let with = |op| diff.changes.iter().filter(move |change| change.op == op);
+    let rest = diff.changes.iter().filter(|change| !change.op.destroys());
+    with(Op::Delete).chain(with(Op::Replace)).chain(rest)
+}
+
+pub fn op_word(change: &Change) -> String {
+    let op = match change.op {
+        Op::Create => Some("create"),
+        Op::Update => Some("update"),
+        Op::Replace => Some("REPLACE"),
+        Op::Delete => Some("DELETE"),
+        Op::None => change.tracking.is_none().then_some("track"),
+    };
+    let tracking = change.tracking.map(|tracking| match tracking {
+        Tracking::Import => "import",
+        Tracking::Forget => "forget",
+        Tracking::Move => "move",
+    });
+    op.into_iter().chain(tracking).collect::<Vec<_>>().join(" + ")
+}
+
+fn line(change: &Change, word: &str, paths: Paths, with_values: bool) -> String {
+    let cut = paths == Paths::Short;
+    let most = if cut && !change.op.destroys() { PATHS_ON_A_FOLDED_LINE } else { usize::MAX };
+    let path = |path: &String| {
+        let name = code(&if cut { shortened(path) } else { path.clone() });
+        let side = |value: &Option<String>| value.as_deref().map_or("nothing".to_owned(), code);
+        match change.values.iter().find(|value| with_values && value.path == *path) {
+            Some(value) => format!("{name} {} → {}", side(&value.old), side(&value.new)),
+            None => name,
+        }
+    };
+    let list = |words: &str, keys: Vec<&String>| {
+        (!keys.is_empty()).then(|| format!("{words}{}", some_of(keys.into_iter().map(path), most)))
+    };
+
+    // The hash covers a shown value as the row shows it, so those come before the cut.
+    let mut changed: Vec<&String> = change.changed_keys.iter().collect();
+    changed.retain(|key| !change.replace_keys.contains(key));
+    if changed.len() > most {
+        changed.sort_by_key(|key| !change.values.iter().any(|value| value.path == **key));
+    }
+    dotted([
+        Some(format!("<kbd>{word}</kbd> {} <b>{}</b>", code(&change.kind), escape(&change.name))),
+        change.previous_address.as_deref().map(|address| format!("from {}", code(address))),
+        list("forced by ", change.replace_keys.iter().collect()),
+        list(if change.replace_keys.is_empty() { "" } else { "also changes " }, changed),
+    ])
+}
+
+pub fn detail_word(kind: DetailKind) -> &'static str {
+    match kind {
+        DetailKind::Output => "output",
+        DetailKind::Action => "action",
+        DetailKind::Hook => "hook",
+        DetailKind::Release => "release",
+    }
+}
+
+fn detail(detail: &Detail) -> String {
+    format!("<kbd>{}</kbd> <b>{}</b>", detail_word(detail.kind), escape(&detail.name))
+}
+
+/// A long path keeps its first segment and its end.
+fn shortened(path: &str) -> String {
+    let length = path.chars().count();
+    if length <= LONGEST_PATH {
+        return path.to_owned();
+    }
+    let first = path.chars().take_while(|c| !matches!(c, '.' | '[')).take(LONGEST_FIRST_SEGMENT);
+    let end = path.chars().skip(length - (LONGEST_PATH - 1 - first.clone().count()));
+    first.chain(['…']).chain(end).collect()
+}

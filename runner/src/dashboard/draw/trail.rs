@@ -1,0 +1,52 @@
+//! Recently deployed.
+
+use jiff::Timestamp;
+use sluiceway_wire::marker::Marker;
+
+use super::{attribution, who};
+use crate::dashboard::{
+    Look, ShippedLine, TrailLine, TrailWord,
+    links::link,
+    text::{bold, dotted, escape},
+};
+
+const LONGEST_WITHOUT_NAMES: usize = 80;
+
+/// The section's heading and lines. Times leave out the year of `now`, and the heading's zone.
+pub fn trail(lines: &[TrailLine], now: Option<Timestamp>, names: bool, look: &Look) -> Vec<String> {
+    let Some(newest) = lines.first() else { return Vec::new() };
+    let (zone, year) = (look.zone(newest.at), now.map(|now| look.clock(now, "%Y")));
+    let line = |line: &TrailLine| {
+        let this_year = year == Some(look.clock(line.at, "%Y"));
+        let mut time =
+            look.clock(line.at, if this_year { "%b %-d %H:%M" } else { "%Y-%m-%d %H:%M" });
+        if look.zone(line.at) != zone {
+            time = format!("{time} {}", look.zone(line.at));
+        }
+        let dot = match line.word {
+            TrailWord::Deployed | TrailWord::DriftFixed => "🟢",
+            TrailWord::NoChanges | TrailWord::DriftGone | TrailWord::Rehearsed => "⚪",
+            TrailWord::Failed => "🔴",
+        };
+        let first = dotted([
+            Some(format!("- {dot} {}", bold(&line.stack))),
+            (line.word != TrailWord::Deployed).then(|| line.word.as_str().to_owned()),
+            Some(if line.who.on_merge { who(&line.who) } else { escape(&line.who.login) }),
+            Some(time),
+            link("run", look.links.run(line.run)),
+        ]);
+        let shipped = line.shipped.as_ref().and_then(|shipped| match shipped {
+            ShippedLine::Carried(words) => {
+                (names || words.len() <= LONGEST_WITHOUT_NAMES).then(|| words.clone())
+            }
+            ShippedLine::Fresh(it) => attribution::sources("shipped", it, names, look),
+        });
+        let marker = Marker::new("shipped").with("record", line.record);
+        shipped.iter().fold(first, |first, shipped| format!("{first}\n  {shipped} {marker}"))
+    };
+    vec![
+        "## Recently deployed".to_owned(),
+        lines.iter().map(line).collect::<Vec<_>>().join("\n"),
+        format!("<sub>Times are in {zone}.</sub>"),
+    ]
+}

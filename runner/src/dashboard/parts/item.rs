@@ -1,0 +1,19 @@
+//! What all list items with a box have in common.
+
+pub fn check_box(ticked: bool) -> &'static str {
+    if ticked { "[x] " } else { "[ ] " }
+}
+
+/// Sets the box of an item that has one.
+pub fn set_box(text: &mut String, ticked: bool) {
+    if ["- [ ] ", "- [x] ", "- [X] "].iter().any(|start| text.starts_with(start)) {
+        text.replace_range(2..6, check_box(ticked));
+    }
+}
+
+/// The item without what ticking and saving may change: its box, and the ends of its lines.
+pub fn plain(text: &str) -> String {
+    let mut plain = text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
+    set_box(&mut plain, false);
+    plain
+}
