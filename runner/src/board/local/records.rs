@@ -1,0 +1,75 @@
+//! Deployment records in the ledger. None is ever deleted.
+
+use jiff::Timestamp;
+use rusqlite::{Connection, Params, Row, params};
+use serde_json::Value;
+use sluiceway_wire::payload::Payload;
+
+use super::ledger::{Fault, Result};
+use crate::board::{NewRecord, Record, RecordId, State, Status};
+
+/// The newest 200, every open one, and each stack's from its last success on.
+pub fn recent(ledger: &Connection) -> Result<Vec<Record>> {
+    let wanted = "
+        id > (SELECT max(id) FROM records) - 200
+        OR state NOT IN ('success', 'inactive', 'failure', 'error')
+        OR id >= (SELECT coalesce(max(id), 0) FROM records AS other
+                  WHERE other.stack = records.stack AND other.state = 'success')";
+    select(ledger, wanted, [])
+}
+
+pub fn one(ledger: &Connection, id: RecordId) -> Result<Option<Record>> {
+    Ok(select(ledger, "id = ?", [id.0.cast_signed()])?.pop())
+}
+
+pub fn open(ledger: &Connection, new: NewRecord<'_>) -> Result<Record> {
+    let NewRecord { stack, environment, commit, payload } = new;
+    let (stored, now) = (serde_json::to_string(&payload.stored())?, Timestamp::now());
+    ledger.execute(
+        "INSERT INTO records
+             (stack, environment, commit_id, created_at, payload, state, description, status_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, 'queued', '', ?4)",
+        params![stack.as_str(), environment, commit, now.to_string(), stored],
+    )?;
+    Ok(Record {
+        id: RecordId(ledger.last_insert_rowid().unsigned_abs()),
+        stack: stack.clone(),
+        environment: environment.to_owned(),
+        commit: commit.to_owned(),
+        created_at: now,
+        payload: Some(payload.clone()),
+        status: Some(Status { state: State::Queued, description: String::new(), at: now }),
+    })
+}
+
+pub fn set_status(ledger: &Connection, id: RecordId, status: &Status) -> Result<()> {
+    let state = serde_json::to_value(status.state)?;
+    let changed = ledger.execute(
+        "UPDATE records SET state = ?, description = ?, status_at = ? WHERE id = ?",
+        params![state.as_str(), status.description, status.at.to_string(), id.0.cast_signed()],
+    )?;
+    if changed == 1 { Ok(()) } else { Err(Fault::Damaged("no such record")) }
+}
+
+fn select(ledger: &Connection, wanted: &str, values: impl Params) -> Result<Vec<Record>> {
+    let mut query = ledger.prepare(&format!("SELECT * FROM records WHERE {wanted} ORDER BY id"))?;
+    query.query_and_then(values, record)?.collect()
+}
+
+fn record(row: &Row) -> Result<Record> {
+    let text = |column: &str| row.get::<_, String>(column);
+    let time = |column| text(column)?.parse().map_err(|_| Fault::Damaged("a time that is none"));
+    Ok(Record {
+        id: RecordId(row.get::<_, i64>("id")?.unsigned_abs()),
+        stack: text("stack")?.into(),
+        environment: text("environment")?,
+        commit: text("commit_id")?,
+        created_at: time("created_at")?,
+        payload: serde_json::from_str(&text("payload")?).ok().as_ref().and_then(Payload::read),
+        status: Some(Status {
+            state: serde_json::from_value(Value::String(text("state")?)).unwrap_or(State::Queued),
+            description: text("description")?,
+            at: time("status_at")?,
+        }),
+    })
+}
