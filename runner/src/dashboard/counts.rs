@@ -75,13 +75,8 @@ impl Counts {
 pub fn counts_text(diff: &Diff) -> String {
     match diff.standing {
         Standing::InSync => "in sync".to_owned(),
-        _ => row_counts_text(&counted(StackId::from(""), diff)),
+        _ => counts_line(&counted(StackId::from(""), diff), ""),
     }
-}
-
-/// As [`counts_text`], from a pending or drifted row's marker.
-pub fn row_counts_text(row: &RowMarker) -> String {
-    counts_line(row, "")
 }
 
 /// A marker with the state and the counts of `diff`.

@@ -1,4 +1,4 @@
-use jiff::Timestamp;
+use jiff::{Timestamp, tz::TimeZone};
 use sluiceway_wire::StackId;
 
 use super::Links;
@@ -32,22 +32,22 @@ impl<'a> Look<'a> {
         !self.settings.dashboard.read_only
     }
 
-    /// `2027-03-04 14:05 UTC+1`.
     pub(super) fn time(&self, at: Timestamp) -> String {
-        format!("{} {}", self.clock(at, "%Y-%m-%d %H:%M"), self.zone(at))
+        time_in(&self.settings.dashboard.time_zone, at)
     }
+}
 
-    pub(super) fn clock(&self, at: Timestamp, format: &str) -> String {
-        self.settings.dashboard.time_zone.to_datetime(at).strftime(format).to_string()
-    }
+/// `2027-03-04 14:05 UTC+1`.
+pub fn time_in(zone: &TimeZone, at: Timestamp) -> String {
+    format!("{} {}", zone.to_datetime(at).strftime("%Y-%m-%d %H:%M"), offset(zone, at))
+}
 
-    pub(super) fn zone(&self, at: Timestamp) -> String {
-        let minutes = self.settings.dashboard.time_zone.to_offset(at).seconds() / 60;
-        let sign = if minutes < 0 { '-' } else { '+' };
-        match (minutes.abs() / 60, minutes.abs() % 60) {
-            (0, 0) => "UTC".to_owned(),
-            (hours, 0) => format!("UTC{sign}{hours}"),
-            (hours, minutes) => format!("UTC{sign}{hours}:{minutes:02}"),
-        }
+pub(super) fn offset(zone: &TimeZone, at: Timestamp) -> String {
+    let minutes = zone.to_offset(at).seconds() / 60;
+    let sign = if minutes < 0 { '-' } else { '+' };
+    match (minutes.abs() / 60, minutes.abs() % 60) {
+        (0, 0) => "UTC".to_owned(),
+        (hours, 0) => format!("UTC{sign}{hours}"),
+        (hours, minutes) => format!("UTC{sign}{hours}:{minutes:02}"),
     }
 }

@@ -17,10 +17,10 @@ mod text;
 
 pub use body::{Body, tick};
 pub use budget::{Page, Placed, Rendered, SCAN_AIM, render};
-pub use counts::{Counts, counts_text, row_counts_text};
+pub use counts::{Counts, counts_text};
 pub use links::{Links, PreviewPage};
-pub use look::Look;
+pub use look::{Look, time_in};
 pub use parts::*;
 pub use report::*;
 pub use row::*;
-pub use text::escape;
+pub use text::{escape, is_unprintable, plural, some_of};

@@ -1,1 +1,103 @@
-//! `sluiceway status`.
+//! `sluiceway status`: the dashboard in a terminal.
+
+mod chains;
+mod screen;
+mod words;
+
+use std::collections::BTreeMap;
+
+use jiff::tz::TimeZone;
+use serde::Serialize;
+use sluiceway_wire::{Digest, StackId, marker::RowState};
+
+use super::{Failure, print, print_json};
+use crate::dashboard::{Body, TrailLine};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Facts<'a> {
+    pub body: &'a Body,
+    /// Newest first.
+    pub trail: &'a [TrailLine],
+    /// The URL, or the file's path.
+    pub location: &'a str,
+    pub time_zone: &'a TimeZone,
+    /// What each stack depends on directly.
+    pub dependencies: &'a BTreeMap<StackId, Vec<StackId>>,
+}
+
+pub fn show(facts: &Facts, json: bool) -> Result<(), Failure> {
+    if json { print_json(&Document::of(facts)) } else { print(&screen::text(facts)) }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Document<'a> {
+    dashboard: &'a str,
+    /// The commit of the last scan.
+    commit: Option<&'a str>,
+    rows: Vec<Row<'a>>,
+    left_off: usize,
+    trail: Vec<Deploy<'a>>,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    stack: &'a StackId,
+    state: Option<RowState>,
+    hash: Option<Digest>,
+    fingerprint: Option<Digest>,
+    seal: Option<Digest>,
+    source: Option<Digest>,
+    ticked: bool,
+    drift: bool,
+    destroys: usize,
+    failed: bool,
+    busy: bool,
+    behind: &'a [StackId],
+}
+
+#[derive(Serialize)]
+struct Deploy<'a> {
+    stack: &'a StackId,
+    word: &'static str,
+    ticker: &'a str,
+    at: String,
+    record: u64,
+}
+
+impl<'a> Document<'a> {
+    fn of(facts: &Facts<'a>) -> Self {
+        let root = facts.body.root.as_ref();
+        let rows = facts.body.rows.values().map(|row| {
+            let marker = &row.marker;
+            Row {
+                stack: &marker.stack,
+                state: marker.state,
+                hash: marker.hash,
+                fingerprint: marker.fingerprint,
+                seal: marker.seal,
+                source: marker.source,
+                ticked: row.ticked,
+                drift: marker.drift,
+                destroys: marker.destroys,
+                failed: marker.failed,
+                busy: marker.busy,
+                behind: &marker.behind,
+            }
+        });
+        let trail = facts.trail.iter().map(|line| Deploy {
+            stack: &line.stack,
+            word: line.word.as_str(),
+            ticker: &line.who.login,
+            at: format!("{:.3}", line.at),
+            record: line.record,
+        });
+        Self {
+            dashboard: facts.location,
+            commit: root.and_then(|root| root.scan.as_ref()).map(|scan| scan.sha.as_str()),
+            rows: rows.collect(),
+            left_off: root.map_or(0, |root| root.left_off.rows()),
+            trail: trail.collect(),
+        }
+    }
+}

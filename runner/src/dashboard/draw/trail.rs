@@ -7,22 +7,24 @@ use super::{attribution, who};
 use crate::dashboard::{
     Look, ShippedLine, TrailLine, TrailWord,
     links::link,
+    look::offset,
     text::{bold, dotted, escape},
 };
 
 const LONGEST_WITHOUT_NAMES: usize = 80;
 
-/// The section's heading and lines. Times leave out the year of `now`, and the heading's zone.
+/// The section's heading and lines. A time in the year of `now` and in the usual zone names neither.
 pub fn trail(lines: &[TrailLine], now: Option<Timestamp>, names: bool, look: &Look) -> Vec<String> {
     let Some(newest) = lines.first() else { return Vec::new() };
-    let (zone, year) = (look.zone(newest.at), now.map(|now| look.clock(now, "%Y")));
+    let zone = &look.settings.dashboard.time_zone;
+    let (usual, year) = (offset(zone, newest.at), now.map(|now| zone.to_datetime(now).year()));
     let line = |line: &TrailLine| {
-        let this_year = year == Some(look.clock(line.at, "%Y"));
-        let mut time =
-            look.clock(line.at, if this_year { "%b %-d %H:%M" } else { "%Y-%m-%d %H:%M" });
-        if look.zone(line.at) != zone {
-            time = format!("{time} {}", look.zone(line.at));
-        }
+        let at = zone.to_datetime(line.at);
+        let time = if year == Some(at.year()) && offset(zone, line.at) == usual {
+            at.strftime("%b %-d %H:%M").to_string()
+        } else {
+            look.time(line.at)
+        };
         let dot = match line.word {
             TrailWord::Deployed | TrailWord::DriftFixed => "🟢",
             TrailWord::NoChanges | TrailWord::DriftGone | TrailWord::Rehearsed => "⚪",
@@ -47,6 +49,6 @@ pub fn trail(lines: &[TrailLine], now: Option<Timestamp>, names: bool, look: &Lo
     vec![
         "## Recently deployed".to_owned(),
         lines.iter().map(line).collect::<Vec<_>>().join("\n"),
-        format!("<sub>Times are in {zone}.</sub>"),
+        format!("<sub>Times are in {usual}.</sub>"),
     ]
 }
