@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::value::Value;
+
 /// Appends a JSON string with no more escapes than JSON needs.
 pub fn string(out: &mut String, text: &str) {
     out.push('"');
@@ -24,6 +26,63 @@ fn escaped(out: &mut String, character: char) {
         '\t' => out.push_str("\\t"),
         ..' ' => _ = write!(out, "\\u{:04x}", u32::from(character)),
         _ => out.push(character),
+    }
+}
+
+/// A number as ECMAScript prints it, or `null` past the range of a float.
+pub fn number(out: &mut String, text: &str) {
+    match text.parse::<f64>() {
+        Ok(number) if number.is_finite() => out.push_str(ryu_js::Buffer::new().format(number)),
+        _ => out.push_str("null"),
+    }
+}
+
+pub fn list<T>(
+    out: &mut String,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut String, T),
+) {
+    out.push('[');
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        write(out, item);
+    }
+    out.push(']');
+}
+
+/// A value with sorted keys. `leaf` writes whatever is not a container.
+pub fn tree(out: &mut String, value: &Value, leaf: &mut dyn FnMut(&mut String, &Value)) {
+    match value {
+        Value::List(items) => list(out, items, |out, item| tree(out, item, leaf)),
+        Value::Map(map) => {
+            let mut object = Object::new(out);
+            map.iter().for_each(|(key, child)| tree(object.key(key), child, leaf));
+            object.end();
+        }
+        _ => leaf(out, value),
+    }
+}
+
+/// A leaf with its number as the tool wrote it. The two marks are bare words, which no data is.
+pub fn exact_leaf(out: &mut String, leaf: &Value) {
+    match leaf {
+        Value::String(text) => string(out, text),
+        Value::Number(text) => out.push_str(text),
+        Value::Bool(true) => out.push_str("true"),
+        Value::Bool(false) => out.push_str("false"),
+        Value::Secret => out.push_str("secret"),
+        Value::Unknown => out.push_str("unknown"),
+        _ => out.push_str("null"),
+    }
+}
+
+/// A leaf with its number rounded to a float.
+pub fn rounded_leaf(out: &mut String, leaf: &Value) {
+    match leaf {
+        Value::Number(text) => number(out, text),
+        _ => exact_leaf(out, leaf),
     }
 }
 
@@ -53,6 +112,24 @@ impl<'a> Object<'a> {
         if let Some(text) = text.into() {
             string(self.key(key), text);
         }
+        self
+    }
+
+    /// A member whose value is written already.
+    pub fn raw<'t>(mut self, key: &str, text: impl Into<Option<&'t str>>) -> Self {
+        if let Some(text) = text.into() {
+            self.key(key).push_str(text);
+        }
+        self
+    }
+
+    pub fn list<T>(
+        mut self,
+        key: &str,
+        items: impl IntoIterator<Item = T>,
+        write: impl FnMut(&mut String, T),
+    ) -> Self {
+        list(self.key(key), items, write);
         self
     }
 

@@ -1,9 +1,12 @@
 //! Picks the function that answers a call.
 
 use serde_json::value::RawValue;
-use sluiceway_wire::{Call, Envelope, Reply, review::Sources};
+use sluiceway_wire::{
+    Call, Envelope, Reply,
+    review::{Read, Sources},
+};
 
-use crate::{frame::Frame, rules, source};
+use crate::{frame::Frame, review, rules, source};
 
 pub fn reply(frame: &[u8]) -> String {
     dispatch(Frame::new(frame))
@@ -14,6 +17,10 @@ fn dispatch(mut frame: Frame) -> Result<String, String> {
     let envelope: Envelope<&RawValue> = serde_json::from_slice(frame.required()?).map_err(bad)?;
     let request = envelope.request.get();
     match envelope.call {
+        Read::NAME => answer(request, |call: Read| {
+            let outputs = frame.outputs()?;
+            Ok(review::diff(&call, outputs, frame.key()?))
+        }),
         Sources::NAME => answer(request, |call: Sources| Ok(source::digests(call))),
         name => {
             let answer = rules::answer(name, request).ok_or("this module has no such call")?;

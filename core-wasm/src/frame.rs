@@ -2,6 +2,8 @@
 
 use sluiceway_wire::ABSENT;
 
+use crate::input::Outputs;
+
 pub struct Frame<'a>(&'a [u8]);
 
 impl<'a> Frame<'a> {
@@ -25,5 +27,18 @@ impl<'a> Frame<'a> {
 
     pub fn required(&mut self) -> Result<&'a [u8], String> {
         self.optional()?.ok_or_else(|| "the frame lacks a part".to_owned())
+    }
+
+    /// A preview and its drift output.
+    pub fn outputs(&mut self) -> Result<Outputs<'a>, String> {
+        Ok(Outputs { preview: self.required()?, drift: self.optional()? })
+    }
+
+    /// A fingerprint key.
+    pub fn key(&mut self) -> Result<Option<&'a [u8]>, String> {
+        match self.optional()? {
+            Some([]) => Err("the fingerprint key is empty".to_owned()),
+            key => Ok(key),
+        }
     }
 }

@@ -1,11 +1,19 @@
 //! Sluiceway's digests and verdicts. No clock, files, network or randomness.
 
 mod canonical;
+mod change;
 pub mod digest;
 mod dispatch;
 mod frame;
+mod input;
+mod json;
+mod path;
+mod readers;
+mod reading;
+mod review;
 pub mod rules;
 mod source;
+mod value;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 

@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 /// The order of every sorted list in Sluiceway's formats. It differs from `str`'s own order
 /// outside the Basic Multilingual Plane.
 pub fn utf16_order(a: &str, b: &str) -> Ordering {
-    if a.is_ascii() || b.is_ascii() {
-        return a.cmp(b);
+    // UTF-8 sorts alike, but that U+E000 to U+FFFF, which start with these bytes, must come last.
+    let rank = |byte: u8| if matches!(byte, 0xEE | 0xEF) { byte + 0x10 } else { byte };
+    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
+        Some((a, b)) => rank(a).cmp(&rank(b)),
+        None => a.len().cmp(&b.len()),
     }
-    a.encode_utf16().cmp(b.encode_utf16())
 }
 
 /// A stack's name on rows and records. It is never split into its path and name again.

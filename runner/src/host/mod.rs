@@ -21,9 +21,7 @@ use sluiceway_wire::{
 };
 
 /// The module that this runner was built with.
-pub static MODULE: &[u8] = include_bytes!("../../../core-wasm/dist/sluiceway_core_bg.wasm");
-/// The JavaScript that loads [`MODULE`] in a browser.
-pub static GLUE: &[u8] = include_bytes!("../../../core-wasm/dist/sluiceway_core.js");
+pub static MODULE: &[u8] = include_bytes!("../../../core-wasm/dist/core_bg.wasm");
 
 static BUILT_IN: LazyLock<Core> = LazyLock::new(|| Core::new(Cow::Borrowed(MODULE)));
 

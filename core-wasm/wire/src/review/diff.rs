@@ -13,7 +13,7 @@ pub struct Diff {
     pub drift: Vec<Change>,
     /// What else would happen, which the seal covers and the hash does not.
     pub details: Vec<Detail>,
-    /// Paths that hold an unmarked copy of a secret, and so put it into the fingerprint.
+    /// Each `address: path` that holds an unmarked copy of a secret, which is in the fingerprint.
     pub secret_copies: Vec<String>,
     pub hash: Digest,
     pub fingerprint: Option<Digest>,
@@ -71,6 +71,16 @@ impl Op {
     pub fn destroys(self) -> bool {
         matches!(self, Self::Replace | Self::Delete)
     }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Replace => "replace",
+            Self::Delete => "delete",
+            Self::None => "none",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +89,16 @@ pub enum Tracking {
     Import,
     Forget,
     Move,
+}
+
+impl Tracking {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Import => "import",
+            Self::Forget => "forget",
+            Self::Move => "move",
+        }
+    }
 }
 
 /// A value that `showValues` lets a row show, shortened as the row shows it.
@@ -108,4 +128,15 @@ pub enum DetailKind {
     Hook,
     /// The tool has a reason of its own to deploy, such as a failed Helm revision.
     Release,
+}
+
+impl DetailKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Output => "output",
+            Self::Action => "action",
+            Self::Hook => "hook",
+            Self::Release => "release",
+        }
+    }
 }

@@ -1,9 +1,15 @@
 //! Tool output and lists of files in, changes and digests out.
 
+mod compare;
 mod diff;
 mod read;
 mod sources;
+mod verify;
+mod working;
 
+pub use compare::*;
 pub use diff::*;
 pub use read::*;
 pub use sources::*;
+pub use verify::*;
+pub use working::*;

@@ -58,6 +58,22 @@ pub struct Unreadable {
     pub fix: String,
 }
 
+impl Unreadable {
+    pub fn malformed(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        let kind = UnreadableKind::Malformed;
+        Self { kind, in_drift: false, cause: cause.into(), fix: fix.into() }
+    }
+
+    pub fn too_large(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { kind: UnreadableKind::TooLarge, ..Self::malformed(cause, fix) }
+    }
+
+    #[must_use]
+    pub fn in_drift(self) -> Self {
+        Self { in_drift: true, ..self }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum UnreadableKind {

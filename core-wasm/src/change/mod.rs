@@ -1,0 +1,172 @@
+//! One change: what its row shows, what its fingerprint hides, and what its seal adds.
+//!
+//! A reader makes a [`Lens`] once it knows the output's secrets, and then a [`Draft`] per change.
+
+mod compare;
+pub mod entry;
+mod fingerprint;
+mod seal;
+mod secrets;
+mod shown;
+
+use std::cell::Cell;
+
+pub use compare::Sides;
+use entry::Entry;
+pub use seal::{Seal, Sealed};
+pub use secrets::Secrets;
+use sluiceway_wire::{
+    Digest,
+    review::{Change, Hints, Op, ShownValue, Unreadable},
+    utf16_order,
+};
+
+use crate::{digest::digest, value::Value};
+
+/// Long keys repeat in every path below them, so small output can ask for a great deal of text.
+const TEXT_LIMIT: usize = 1 << 30;
+
+/// What the caller wants of a reader.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub hints: &'a Hints,
+    pub show_values: &'a [String],
+    /// Whether there is a fingerprint and a seal.
+    pub hash_values: bool,
+    /// Whether findings keep their entries, for a reviewer.
+    pub keep_entries: bool,
+}
+
+/// Decides what may be shown and sealed.
+pub struct Lens<'a> {
+    task: Task<'a>,
+    secrets: Secrets,
+    text_left: Cell<usize>,
+}
+
+impl<'a> Lens<'a> {
+    pub fn new(task: Task<'a>, secrets: Secrets) -> Self {
+        Self { task, secrets, text_left: Cell::new(TEXT_LIMIT) }
+    }
+
+    fn spend(&self, bytes: usize) {
+        self.text_left.set(self.text_left.get().saturating_sub(bytes));
+    }
+
+    /// Walks stop once this is so, and [`Self::within_limit`] refuses.
+    fn is_spent(&self) -> bool {
+        self.text_left.get() == 0
+    }
+
+    fn within_limit(&self) -> Result<(), Unreadable> {
+        if !self.is_spent() {
+            return Ok(());
+        }
+        let limit = TEXT_LIMIT >> 20;
+        let cause = format!("the changed paths and values are over the limit of {limit} MiB");
+        Err(Unreadable::too_large(cause, "split the stack into smaller ones"))
+    }
+}
+
+/// A change that is being read.
+pub struct Draft<'l> {
+    lens: &'l Lens<'l>,
+    /// Its key lists may be in any order and hold a path twice.
+    pub change: Change,
+    hidden: Vec<Entry>,
+    pub seal: Seal<'l>,
+    /// Whether it may show values. Drift never does.
+    shows: bool,
+    hid_a_copy: bool,
+}
+
+/// A change that has been read.
+pub struct Finding {
+    pub change: Change,
+    pub fingerprint: Option<Digest>,
+    /// The fingerprint's entries, if the task keeps them.
+    pub hidden: Vec<Entry>,
+    pub sealed: Option<Sealed>,
+    /// The paths at which the fingerprint takes an unmarked copy of a secret.
+    pub copies: Vec<String>,
+    /// `showValues` lists a path that was not shown because it holds such a copy.
+    pub hid_a_copy: bool,
+}
+
+impl<'l> Draft<'l> {
+    pub fn new(lens: &'l Lens, address: String, kind: String, name: String, op: Op) -> Self {
+        let change = Change {
+            address,
+            kind,
+            name,
+            op,
+            tracking: None,
+            previous_address: None,
+            changed_keys: Vec::new(),
+            replace_keys: Vec::new(),
+            values: Vec::new(),
+        };
+        let (hidden, seal) = (Vec::new(), Seal::new(lens));
+        Self { lens, change, hidden, seal, shows: true, hid_a_copy: false }
+    }
+
+    /// Makes this a drift change, which shows no values.
+    #[must_use]
+    pub fn drifted(self) -> Self {
+        Self { shows: false, ..self }
+    }
+
+    /// Shows a changed path's sides if `showValues` lists it and they can stand on a row, and says
+    /// whether it did. The caller has made sure that neither side is secret or unknown.
+    pub fn show(&mut self, path: &str, old: &Value, new: &Value) -> bool {
+        let patterns = self.lens.task.show_values;
+        patterns.iter().any(|pattern| shown::matches(pattern, path))
+            && self.show_always(path, old, new)
+    }
+
+    /// Like [`Self::show`], for what is public whatever `showValues` says.
+    pub fn show_always(&mut self, path: &str, old: &Value, new: &Value) -> bool {
+        let (Ok(old_text), Ok(new_text)) = (shown::text(old), shown::text(new)) else {
+            return false;
+        };
+        if !self.shows || (old.is_null() && new.is_null()) {
+            return false;
+        }
+        if self.lens.secrets.found_in(old) || self.lens.secrets.found_in(new) {
+            self.hid_a_copy = true;
+            return false;
+        }
+        self.change.values.push(ShownValue { path: path.to_owned(), old: old_text, new: new_text });
+        true
+    }
+
+    /// Forgets the changed paths that `keep` rejects, with their values.
+    pub fn retain_paths(&mut self, keep: impl Fn(&str) -> bool) {
+        self.change.changed_keys.retain(|path| keep(path));
+        self.hidden.retain(|entry| entry.secret || keep(&entry.path));
+        self.seal.retain_paths(keep);
+    }
+
+    pub fn finish(self) -> Result<Finding, Unreadable> {
+        let Self { lens, mut change, mut hidden, seal, hid_a_copy, .. } = self;
+        change.changed_keys.extend(change.replace_keys.iter().cloned());
+        for keys in [&mut change.changed_keys, &mut change.replace_keys] {
+            keys.sort_by(|a, b| utf16_order(a, b));
+            keys.dedup();
+        }
+        change.values.sort_by(|a, b| utf16_order(&a.path, &b.path));
+
+        entry::sort(&mut hidden);
+        let fingerprint = (!hidden.is_empty()).then(|| {
+            let mut text = String::with_capacity(hidden.iter().map(Entry::size).sum());
+            entry::write_list(&mut text, &hidden);
+            digest(text.as_bytes())
+        });
+        let copies = hidden.iter().filter(|e| e.copy).map(|e| e.path.clone()).collect();
+        if !lens.task.keep_entries {
+            hidden = Vec::new();
+        }
+        let sealed = seal.finish(&change.address)?;
+        Ok(Finding { change, fingerprint, hidden, sealed, copies, hid_a_copy })
+    }
+}

@@ -1,0 +1,113 @@
+//! What one change or detail adds to the seal: values exactly as the tool wrote them, and never
+//! a secret or a leaf that holds one.
+
+use sluiceway_wire::review::Unreadable;
+
+use super::{Entry, Lens, entry};
+use crate::{
+    canonical::{self, Object},
+    path,
+    value::{Map, Value, steps},
+};
+
+pub struct Seal<'l> {
+    lens: &'l Lens<'l>,
+    facts: Vec<(&'static str, String)>,
+    values: Vec<Entry>,
+}
+
+/// One item of the seal's document.
+pub struct Sealed {
+    pub text: String,
+    /// The same in parts, if the task keeps them. A fact's path is its name in brackets.
+    pub entries: Vec<Entry>,
+}
+
+impl<'l> Seal<'l> {
+    pub fn new(lens: &'l Lens) -> Self {
+        Self { lens, facts: Vec::new(), values: Vec::new() }
+    }
+
+    /// Takes something about the change that is no value of the object, such as an import id.
+    pub fn fact(&mut self, name: &'static str, value: &Value) {
+        if self.lens.task.hash_values && !value.is_null() {
+            self.facts.push((name, self.text(value)));
+        }
+    }
+
+    /// Takes all of an object that the deploy makes.
+    pub fn whole(&mut self, new: &Value) {
+        self.differences("", None, Some(new));
+    }
+
+    /// Takes each highest place below `path` at which the sides differ in any way.
+    pub fn differences(&mut self, path: &str, old: Option<&Value>, new: Option<&Value>) {
+        if self.lens.task.hash_values {
+            self.walk(&mut path.to_owned(), old, new);
+        }
+    }
+
+    fn walk(&mut self, path: &mut String, old: Option<&Value>, new: Option<&Value>) {
+        if self.lens.is_spent() || [old, new].contains(&Some(&Value::Secret)) {
+            return;
+        }
+        if let (Some(old), Some(new)) = (old, new)
+            && old.is_shaped_like(new)
+        {
+            for step in steps(&[old, new]) {
+                path::descend(path, step, |path| self.walk(path, old.get(step), new.get(step)));
+            }
+        } else if old != new {
+            // What becomes unknown is computed, and often from a secret: a checksum, an id.
+            let old = old.filter(|_| new != Some(&Value::Unknown));
+            let [old, new] = [old, new].map(|side| side.map(|side| self.text(side)));
+            if old != new {
+                let entry = Entry { path: path.clone(), old, new, ..Entry::default() };
+                self.lens.spend(entry.size());
+                self.values.push(entry);
+            }
+        }
+    }
+
+    fn text(&self, value: &Value) -> String {
+        let mut text = String::new();
+        canonical::tree(&mut text, value, &mut |out, leaf| {
+            let copy = self.lens.secrets.found_in(leaf);
+            canonical::exact_leaf(out, if copy { &Value::Secret } else { leaf });
+        });
+        text
+    }
+
+    pub(super) fn retain_paths(&mut self, keep: impl Fn(&str) -> bool) {
+        self.values.retain(|entry| keep(&entry.path));
+    }
+
+    /// The item for this address, unless there is nothing to say.
+    pub fn finish(self, address: &str) -> Result<Option<Sealed>, Unreadable> {
+        let Self { lens, facts, mut values } = self;
+        lens.within_limit()?;
+        if facts.is_empty() && values.is_empty() {
+            return Ok(None);
+        }
+        let facts: Map<String> =
+            facts.into_iter().map(|(name, text)| (name.into(), text)).collect();
+        entry::sort(&mut values);
+
+        let mut text = String::with_capacity(256);
+        let mut item = Object::new(&mut text).string("address", address);
+        let object = Object::new(item.key("facts"));
+        facts.iter().fold(object, |object, (name, fact)| object.raw(name, &**fact)).end();
+        entry::write_list(item.key("values"), &values);
+        item.end();
+        text.shrink_to_fit();
+
+        let facts = facts.into_iter().map(|(name, fact)| Entry {
+            path: format!("({name})"),
+            new: Some(fact),
+            ..Entry::default()
+        });
+        let entries =
+            if lens.task.keep_entries { facts.chain(values).collect() } else { Vec::new() };
+        Ok(Some(Sealed { text, entries }))
+    }
+}

@@ -1,0 +1,151 @@
+//! JSON that is checked once and then read only where a reader looks.
+//!
+//! A general parser would build all of a plan, or scan it again at every level. It would also
+//! round numbers, whose text the seal takes.
+
+mod scan;
+
+use std::borrow::Cow;
+
+pub use scan::Fault;
+use scan::Span;
+
+use crate::value::Value;
+
+/// One well-formed JSON value.
+pub struct Document<'a> {
+    text: &'a str,
+    spans: Vec<Span>,
+}
+
+impl<'a> Document<'a> {
+    /// Reads the value at the start of `text`, and gives what follows it too.
+    pub fn first(text: &'a str) -> Result<(Self, &'a str), Fault> {
+        let mut spans = Vec::new();
+        let end = scan::scan(text.as_bytes(), 0, &mut spans)?;
+        let (text, rest) = text.split_at_checked(end).ok_or(Fault::CutOff)?;
+        Ok((Self { text, spans }, rest))
+    }
+
+    pub fn root(&self) -> Raw<'_> {
+        let text = self.text.trim_ascii_start();
+        let spans = self.spans.get(1..).unwrap_or_default();
+        Raw { text, offset: self.text.len() - text.len(), spans }
+    }
+}
+
+/// A part of a [`Document`] that has not been built.
+#[derive(Clone, Copy)]
+pub struct Raw<'a> {
+    text: &'a str,
+    offset: usize,
+    /// The spans inside this value.
+    spans: &'a [Span],
+}
+
+impl<'a> Raw<'a> {
+    /// The JSON as the tool wrote it.
+    pub fn text(self) -> &'a str {
+        self.text
+    }
+
+    pub fn is_map(self) -> bool {
+        self.text.starts_with('{')
+    }
+
+    pub fn is_list(self) -> bool {
+        self.text.starts_with('[')
+    }
+
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        self.text.strip_prefix('"')?.strip_suffix('"').map(unescape)
+    }
+
+    /// The items of a list. Anything else has none.
+    pub fn items(self) -> impl Iterator<Item = Raw<'a>> {
+        let mut cursor = Cursor::inside(self, self.is_list());
+        std::iter::from_fn(move || cursor.next())
+    }
+
+    /// The members of a map, in the order of the text. Anything else has none.
+    pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Raw<'a>)> {
+        let mut cursor = Cursor::inside(self, self.is_map());
+        std::iter::from_fn(move || Some((cursor.next()?.as_str()?, cursor.next()?)))
+    }
+
+    /// The members of these names, in one pass. One that is null counts as missing.
+    pub fn pick<const N: usize>(self, names: [&str; N]) -> [Option<Raw<'a>>; N] {
+        let mut picked = [None; N];
+        for (key, member) in self.members() {
+            if let Some((_, slot)) = names.iter().zip(&mut picked).find(|(name, _)| **name == key) {
+                *slot = (member.text != "null").then_some(member);
+            }
+        }
+        picked
+    }
+
+    /// The member of this name, unless it is null.
+    pub fn get(self, name: &str) -> Option<Raw<'a>> {
+        let [member] = self.pick([name]);
+        member
+    }
+
+    pub fn value(self) -> Value<'a> {
+        match self.text.as_bytes().first() {
+            Some(b'{') => Value::Map(self.members().map(|(key, v)| (key, v.value())).collect()),
+            Some(b'[') => Value::List(self.items().map(Raw::value).collect()),
+            Some(b'"') => self.as_str().map_or(Value::Null, Value::String),
+            Some(b't') => Value::Bool(true),
+            Some(b'f') => Value::Bool(false),
+            Some(b'n') | None => Value::Null,
+            Some(_) => Value::Number(self.text.into()),
+        }
+    }
+}
+
+/// Steps through the keys and values of a container.
+struct Cursor<'a> {
+    container: Raw<'a>,
+    at: usize,
+}
+
+impl<'a> Cursor<'a> {
+    fn inside(container: Raw<'a>, enter: bool) -> Self {
+        Self { container, at: if enter { 0 } else { container.text.len() } }
+    }
+
+    fn next(&mut self) -> Option<Raw<'a>> {
+        let Raw { text, offset, spans } = self.container;
+        let bytes = text.as_bytes();
+        // The text is well formed, so this is a bracket, a comma or a colon.
+        scan::token(bytes, &mut self.at).ok()?;
+        self.at += 1;
+        let first = scan::token(bytes, &mut self.at).ok()?;
+        let (start, mut inner) = (self.at, &[][..]);
+        self.at = match (first, spans.split_first()) {
+            (b'"', _) => scan::string_end(bytes, start + 1).ok()?,
+            (b']' | b'}', _) => return None,
+            (_, Some((span, later))) if span.start as usize == offset + start => {
+                (inner, self.container.spans) = later.split_at_checked(span.inner as usize)?;
+                span.end as usize - offset
+            }
+            _ => scan::skip(bytes, start)?,
+        };
+        Some(Raw { text: text.get(start..self.at)?, offset: offset + start, spans: inner })
+    }
+}
+
+fn unescape(text: &str) -> Cow<'_, str> {
+    let bytes = text.as_bytes();
+    if scan::plain_end(bytes, 0) == text.len() {
+        return Cow::Borrowed(text);
+    }
+    let (mut plain, mut at) = (String::with_capacity(text.len()), 0);
+    loop {
+        let end = scan::plain_end(bytes, at);
+        plain.push_str(text.get(at..end).unwrap_or_default());
+        let Ok((character, next)) = scan::escape(bytes, end) else { return Cow::Owned(plain) };
+        plain.push(character);
+        at = next;
+    }
+}

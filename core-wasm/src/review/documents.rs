@@ -1,0 +1,140 @@
+//! The three texts that a row's hash, fingerprint and seal are digests of.
+
+use sluiceway_wire::{
+    Digest, StackId,
+    review::{Standing, Tracking},
+};
+
+use crate::{
+    canonical::{self, Object},
+    change::{Finding, Sealed},
+    digest::Hasher,
+    reading::Reading,
+};
+
+/// The texts of one row. Each is handed over in pieces, as a large plan's is tens of megabytes.
+pub struct Documents<'a> {
+    pub stack: &'a StackId,
+    pub reading: &'a Reading,
+    /// Whether the stack has a fingerprint and a seal at all.
+    pub hash_values: bool,
+}
+
+/// Takes a text piece by piece.
+pub type Sink<'a> = &'a mut dyn FnMut(&str);
+
+impl Documents<'_> {
+    pub fn hash(&self) -> Digest {
+        let mut hasher = Hasher::new(None);
+        self.write_hash(&mut |piece| hasher.update(piece));
+        hasher.finish()
+    }
+
+    pub fn fingerprint(&self, key: Option<&[u8]>) -> Option<Digest> {
+        let mut hasher = Hasher::new(key);
+        self.write_fingerprint(&mut |piece| hasher.update(piece)).map(|()| hasher.finish())
+    }
+
+    pub fn seal(&self, key: Option<&[u8]>) -> Option<Digest> {
+        let mut hasher = Hasher::new(key);
+        self.write_seal(&mut |piece| hasher.update(piece)).map(|()| hasher.finish())
+    }
+
+    pub fn write_hash(&self, sink: Sink) {
+        let Reading { changes, drift, .. } = self.reading;
+        let mut text = Pieces { sink, buffer: String::new() };
+        text.list(r#"{"changes":"#, changes, shown);
+        if !drift.is_empty() {
+            text.list(r#","drift":"#, drift, shown);
+        }
+        text.end(self.stack);
+    }
+
+    /// `None` if the row has no fingerprint.
+    pub fn write_fingerprint(&self, sink: Sink) -> Option<()> {
+        let Reading { changes, drift, .. } = self.reading;
+        let covered = |found: &&Finding| found.fingerprint.is_some();
+        changes.iter().chain(drift).find(covered)?;
+        let mut text = Pieces { sink, buffer: String::new() };
+        text.list(r#"{"changes":"#, changes.iter().filter(covered), fingerprinted);
+        if drift.iter().any(|found| covered(&found)) {
+            text.list(r#","drift":"#, drift.iter().filter(covered), fingerprinted);
+        }
+        text.end(self.stack);
+        Some(())
+    }
+
+    /// `None` if the row has no seal.
+    pub fn write_seal(&self, sink: Sink) -> Option<()> {
+        if !self.hash_values || self.reading.standing() == Standing::InSync {
+            return None;
+        }
+        let Reading { changes, drift, sealed, .. } = self.reading;
+        let item = |out: &mut String, sealed: &Sealed| out.push_str(&sealed.text);
+        let mut text = Pieces { sink, buffer: String::new() };
+        text.list(r#"{"changes":"#, changes.iter().flat_map(|found| &found.sealed), item);
+        text.list(r#","details":"#, sealed, item);
+        text.list(r#","drift":"#, drift.iter().flat_map(|found| &found.sealed), item);
+        text.end(self.stack);
+        Some(())
+    }
+}
+
+struct Pieces<'a> {
+    sink: Sink<'a>,
+    buffer: String,
+}
+
+impl Pieces<'_> {
+    fn list<T>(
+        &mut self,
+        lead: &str,
+        items: impl IntoIterator<Item = T>,
+        write: impl Fn(&mut String, T),
+    ) {
+        self.buffer.push_str(lead);
+        canonical::list(&mut self.buffer, items, |out, item| {
+            write(out, item);
+            (self.sink)(out);
+            out.clear();
+        });
+    }
+
+    fn end(mut self, stack: &StackId) {
+        self.buffer.push_str(r#","stackId":"#);
+        canonical::string(&mut self.buffer, stack.as_str());
+        self.buffer.push('}');
+        (self.sink)(&self.buffer);
+    }
+}
+
+fn shown(out: &mut String, Finding { change, .. }: &Finding) {
+    let path = |out: &mut String, path: &String| canonical::string(out, path);
+    let mut object = Object::new(out)
+        .string("address", &*change.address)
+        .list("changedKeys", &change.changed_keys, path)
+        .string("name", &*change.name)
+        .string("op", change.op.as_str())
+        .string("previousAddress", change.previous_address.as_deref())
+        .list("replaceKeys", &change.replace_keys, path)
+        .string("tracking", change.tracking.map(Tracking::as_str))
+        .string("type", &*change.kind);
+    if !change.values.is_empty() {
+        object = object.list("values", &change.values, |out, value| {
+            Object::new(out)
+                .string("new", value.new.as_deref())
+                .string("old", value.old.as_deref())
+                .string("path", &*value.path)
+                .end();
+        });
+    }
+    object.end();
+}
+
+fn fingerprinted(out: &mut String, finding: &Finding) {
+    let fingerprint = finding.fingerprint.map(String::from);
+    Object::new(out)
+        .string("address", &*finding.change.address)
+        .string("fingerprint", fingerprint.as_deref())
+        .end();
+}
