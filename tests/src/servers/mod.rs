@@ -1,1 +1,5 @@
-//! Real servers on loopback.
+//! Real servers on loopback, each ended when it is dropped.
+
+mod vault;
+
+pub use vault::Vault;

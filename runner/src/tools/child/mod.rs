@@ -3,6 +3,8 @@
 
 mod capture;
 mod guard;
+#[cfg(test)]
+mod tests;
 
 use std::{
     collections::BTreeMap,

@@ -25,6 +25,9 @@ const TERRAGRUNT: VersionCheck = VersionCheck {
     minimum: Version(1, 0, 0),
 };
 
+/// The turn of an `init` that no other may run beside.
+pub(super) const ANY_INIT: &str = "any init";
+
 pub(super) struct Commands<'a> {
     pub cx: &'a Context<'a>,
     pub options: &'a OpenTofuOptions,
@@ -44,7 +47,7 @@ impl Commands<'_> {
         let dir = format!("init {}", self.cx.stack().path);
         let work = async {
             // The tools guard neither a shared plugin cache nor a directory's lock file.
-            let _turn = self.cx.turn(if self.shares_plugins() { "plugins" } else { &dir }).await;
+            let _turn = self.cx.turn(if self.shares_plugins() { ANY_INIT } else { &dir }).await;
             let init = self.tool().args(["init", "-input=false", "-no-color"]).stdout_is_log();
             self.cx.output("init", init).await?;
             Ok(())
@@ -120,7 +123,8 @@ impl Commands<'_> {
         let in_home = [".tofurc", ".terraformrc", ".config/opentofu/tofurc"];
         let in_home = in_home.iter().filter_map(|name| Some(home?.join(name)));
         let mut configs = in_home.chain(self.variable("TF_CLI_CONFIG_FILE").map(PathBuf::from));
-        self.variable("TF_PLUGIN_CACHE_DIR").is_some()
+        self.options.terragrunt
+            || self.variable("TF_PLUGIN_CACHE_DIR").is_some()
             || configs.any(|file| {
                 std::fs::read_to_string(file).is_ok_and(|text| text.contains("plugin_cache_dir"))
             })

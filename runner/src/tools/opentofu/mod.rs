@@ -31,9 +31,9 @@ pub(super) async fn preview(
     check_secrets(cx.stack()).map_err(PreviewFailure::Refused)?;
     let commands = Commands { cx, options };
     commands.check_versions().await?;
-    commands.init().await?;
     // Asked before the plan: afterwards the dependency may have been deployed meanwhile.
     let mocked = terragrunt::mocked_dependency(&commands).await?;
+    commands.init().await?;
     let saved = SavedPlans { options: options.clone(), scratch: cx.scratch()?, mocked };
 
     let preview = plan(&commands, &saved.file(false), false).await?;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::command::Commands;
+use super::command::{ANY_INIT, Commands};
 use crate::tools::PreviewFailure;
 
 #[derive(Deserialize)]
@@ -39,6 +39,8 @@ pub(super) async fn mocked_dependency(
         return Ok(None);
     }
     let cx = commands.cx;
+    // To read a dependency's outputs, Terragrunt may run `init` in that unit's directory.
+    let _turn = cx.turn(ANY_INIT).await;
     let render = commands.with_workspace(commands.terragrunt(&["render", "--json"]));
     let unit: Unit = document(&cx.output("render", render).await?)?;
     for (name, dependency) in unit.dependency.unwrap_or_default() {
