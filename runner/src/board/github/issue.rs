@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 use sluiceway_wire::{
-    marker::{self, Marker},
+    marker::Marker,
     rules::Editor,
 };
 
@@ -15,7 +15,7 @@ const KEPT_EDITS: usize = 100;
 
 /// Whether a body starts as a dashboard of any version does.
 pub fn is_marked(body: &str) -> bool {
-    Marker::root(&marker::normalize(body)).is_some()
+    Marker::root(body).is_some()
 }
 
 #[derive(Debug, Deserialize)]
