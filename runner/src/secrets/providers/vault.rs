@@ -9,7 +9,7 @@ use hyper_rustls::HttpsConnectorBuilder;
 use hyper_util::{client::legacy::Client, rt::TokioExecutor};
 use rustls::{
     ClientConfig, RootCertStore,
-    crypto::ring::default_provider,
+    crypto::CryptoProvider,
     pki_types::{CertificateDer, pem::PemObject},
 };
 use serde::Deserialize;
@@ -49,9 +49,9 @@ async fn fetch(request: &Request) -> Result<Bytes, Refusal> {
     let uri = uri(request)?;
     let builder = HttpsConnectorBuilder::new();
     let builder = match setting(request, "caCert", "CACERT") {
-        None if uri.scheme_str() == Some("https") => builder
-            .with_provider_and_native_roots(default_provider())
-            .map_err(|_| Refusal::Unavailable)?,
+        None if uri.scheme_str() == Some("https") => {
+            builder.with_provider_and_native_roots(crypto()).map_err(|_| Refusal::Unavailable)?
+        }
         file => builder.with_tls_config(trusting(file).ok_or(Refusal::BadSettings)?),
     };
     let connector = builder.https_or_http().enable_http1().build();
@@ -93,6 +93,11 @@ fn uri(request: &Request) -> Result<Uri, Refusal> {
     uri.filter(|uri| matches!(uri.scheme_str(), Some("http" | "https"))).ok_or(Refusal::BadSettings)
 }
 
+#[allow(deprecated, reason = "ring is the one TLS provider in this build")]
+fn crypto() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
 fn trusting(file: Option<String>) -> Option<ClientConfig> {
     let mut roots = RootCertStore::empty();
     if let Some(file) = file {
@@ -100,7 +105,7 @@ fn trusting(file: Option<String>) -> Option<ClientConfig> {
             roots.add(certificate.ok()?).ok()?;
         }
     }
-    let config = ClientConfig::builder_with_provider(default_provider().into());
+    let config = ClientConfig::builder_with_provider(crypto().into());
     Some(
         config
             .with_safe_default_protocol_versions()

@@ -1,12 +1,15 @@
 use std::fs;
 
 use tempfile::TempDir;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::*;
 
 const LONG: Duration = Duration::from_secs(120);
 
 fn shell(dir: &TempDir, script: &str) -> Command {
+    // Tests that were started with SIGINT ignored would pass that on. A handler is not passed on.
+    drop(signal(SignalKind::interrupt()).unwrap());
     Command::new("sh", dir.path(), Environment::new())
         .env("PATH", "/usr/bin:/bin")
         .args(["-c", script])
