@@ -16,6 +16,8 @@ pub enum PreviewFailure {
     Configuration,
     #[error("the tool could not authenticate or is not authorized")]
     Authentication,
+    #[error("the cluster could not be reached")]
+    Unreachable,
     #[error("a resource operation failed in the tool")]
     Resource,
     #[error("the stack does not exist in the backend")]
@@ -53,6 +55,7 @@ impl PreviewFailure {
             self,
             Self::Exited(_)
                 | Self::Authentication
+                | Self::Unreachable
                 | Self::Resource
                 | Self::ToolTimedOut
                 | Self::Busy
