@@ -1,0 +1,162 @@
+# The split workflow, with the previews spread over four jobs that have no write access.
+# YOUR_ORG/sluiceway is a placeholder: put in where your copy of the action is, and pin a commit.
+name: Sluiceway
+
+on:
+  push:
+    branches: [main]
+  # A push previews only the stacks that it touches. This previews them all.
+  schedule:
+    - cron: "17 5 * * *"
+  issues:
+    types: [edited]
+  workflow_dispatch:
+    inputs:
+      sluiceway-merged:
+        description: Leave this empty. Sluiceway sets it after it merged a pull request.
+        required: false
+
+permissions:
+  actions: write
+  checks: write
+  contents: read
+  deployments: write
+  issues: write
+  pull-requests: read
+
+jobs:
+  # Runs no tool, so it needs no cloud credential.
+  resolve:
+    if: >-
+      github.event_name != 'push' &&
+      (github.event_name != 'issues' || github.event.issue.user.login == 'github-actions[bot]')
+    runs-on: ubuntu-latest
+    concurrency:
+      group: sluiceway-resolve
+      queue: max
+    outputs:
+      matrix: ${{ steps.resolve.outputs.matrix }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - id: resolve
+        uses: YOUR_ORG/sluiceway@main
+        with:
+          mode: resolve
+
+  preview:
+    if: github.event_name != 'issues'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      # Install your tools and sign in to your cloud here.
+      - uses: YOUR_ORG/sluiceway@main
+        with:
+          mode: scan
+          shard: ${{ matrix.shard }}/${{ strategy.job-total }}
+          out: ${{ runner.temp }}/shard-${{ matrix.shard }}.json
+      - uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.shard }}
+          path: ${{ runner.temp }}/shard-${{ matrix.shard }}.json
+          overwrite: true
+          retention-days: 1
+
+  # Writes the dashboard once. The stacks of a shard that failed show as failed previews.
+  scan:
+    needs: [resolve, preview]
+    if: ${{ !cancelled() && github.event_name != 'issues' }}
+    runs-on: ubuntu-latest
+    concurrency:
+      group: sluiceway-scan
+      queue: max
+    outputs:
+      matrix: ${{ steps.scan.outputs.matrix }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: shard-*
+          merge-multiple: true
+          path: ${{ runner.temp }}/shards
+      - id: scan
+        uses: YOUR_ORG/sluiceway@main
+        if: ${{ !cancelled() }}
+        with:
+          mode: scan
+          collect: ${{ runner.temp }}/shards
+
+  apply:
+    needs: resolve
+    if: ${{ !cancelled() && needs.resolve.outputs.matrix && needs.resolve.outputs.matrix != '[]' }}
+    name: deploy ${{ matrix.stack }}
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.resolve.outputs.matrix) }}
+    environment:
+      name: ${{ matrix.environment }}
+      deployment: false
+    concurrency:
+      group: sluiceway-apply-${{ matrix.stack }}
+      queue: max
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      # Install your tools and sign in to your cloud here.
+      - uses: YOUR_ORG/sluiceway@main
+        with:
+          mode: apply
+          deployment-id: ${{ matrix.deployment }}
+
+  # What a merge deploys: `deploy: on-merge` and `mergeAndDeploy`.
+  apply-merged:
+    needs: scan
+    if: ${{ !cancelled() && needs.scan.outputs.matrix && needs.scan.outputs.matrix != '[]' }}
+    name: deploy ${{ matrix.stack }}
+    runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.scan.outputs.matrix) }}
+    environment:
+      name: ${{ matrix.environment }}
+      deployment: false
+    concurrency:
+      group: sluiceway-apply-${{ matrix.stack }}
+      queue: max
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      # Install your tools and sign in to your cloud here.
+      - uses: YOUR_ORG/sluiceway@main
+        with:
+          mode: apply
+          deployment-id: ${{ matrix.deployment }}
+
+  # Ends the records that this run left open, and starts the next layer of a chain.
+  settle:
+    needs: [resolve, scan, apply, apply-merged]
+    if: always() && (needs.resolve.result != 'skipped' || needs.scan.result != 'skipped')
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: YOUR_ORG/sluiceway@main
+        with:
+          mode: settle
