@@ -1,14 +1,26 @@
 //! What the repository says: its config, its stacks and their files.
 
 mod checkout;
+mod config;
+mod discovery;
+pub mod git;
+pub mod globs;
+mod hcl;
+mod kustomization;
 mod order;
+pub mod paths;
 mod repository;
 mod settings;
+mod source;
 mod stack;
 pub mod text;
 pub mod yaml;
 
 pub use checkout::*;
+pub use config::{CONFIG_FILES, ConfigError, config_file, fallback_settings, json_schema};
+pub use discovery::{Clues, LeftOut, Survey};
+pub use git::find_root;
 pub use repository::Repo;
 pub use settings::*;
+pub use source::{GitCheckout, SourceSets, Untracked};
 pub use stack::*;

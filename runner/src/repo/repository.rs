@@ -1,14 +1,19 @@
 //! A repository's settings and stacks, checked and in order.
 
+use std::sync::Arc;
+
 use sluiceway_wire::StackId;
 
-use super::{Settings, Stack, order::Graph};
+use super::{Settings, Stack, discovery::Survey, order::Graph};
 
 #[derive(Debug, Clone)]
 pub struct Repo {
     pub settings: Settings,
     /// What the config asks for and does not get.
     pub notices: Vec<String>,
+    /// The globs of `ignore` that match no stack.
+    pub idle_ignores: Vec<String>,
+    pub survey: Arc<Survey>,
     pub(super) ignored: Vec<(StackId, String)>,
     /// By id.
     stacks: Vec<Stack>,
@@ -20,7 +25,15 @@ impl Repo {
     pub fn new(settings: Settings, mut stacks: Vec<Stack>) -> Self {
         stacks.sort_by(|a, b| a.id.cmp(&b.id));
         let order = Graph::of(&stacks).deploy_order();
-        Self { settings, notices: Vec::new(), ignored: Vec::new(), stacks, order }
+        Self {
+            settings,
+            notices: Vec::new(),
+            idle_ignores: Vec::new(),
+            survey: Arc::default(),
+            ignored: Vec::new(),
+            stacks,
+            order,
+        }
     }
 
     /// By id.

@@ -11,6 +11,10 @@ pub struct Settings {
     /// Whose pull requests one tick may merge and deploy, in lower case.
     pub merge_authors: Vec<String>,
     pub attribution: AttributionSettings,
+    /// The names of the phases, in their order.
+    pub phases: Vec<String>,
+    /// Globs of the files that are in no stack's source set.
+    pub unrelated: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -41,6 +45,8 @@ impl Default for Settings {
             deploys: true,
             merge_authors: Vec::new(),
             attribution: AttributionSettings { lookback: 100, names: 5 },
+            phases: Vec::new(),
+            unrelated: Vec::new(),
         }
     }
 }

@@ -54,6 +54,12 @@ impl Stack {
             secrets: BTreeMap::new(),
         }
     }
+
+    /// As [`Self::new`], for a stack that may share its directory: its id is `path:name`.
+    pub fn named(path: &str, name: Option<&str>, tool: ToolOptions) -> Self {
+        let id = name.map_or_else(|| path.to_owned(), |name| format!("{path}:{name}"));
+        Self { id: id.into(), name: name.map(str::to_owned), ..Self::new(path, tool) }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -72,6 +78,19 @@ pub enum ToolOptions {
     Files,
 }
 
+impl ToolOptions {
+    /// What `sluiceway.yaml` calls the tool.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::OpenTofu(options) => options.binary.tool_name(),
+            Self::Kubectl(_) => "kubectl",
+            Self::Helm(_) => "helm",
+            Self::Pulumi => "pulumi",
+            Self::Files => "files",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct OpenTofuOptions {
     pub binary: OpenTofuBinary,
@@ -86,6 +105,16 @@ pub enum OpenTofuBinary {
     #[default]
     Tofu,
     Terraform,
+}
+
+impl OpenTofuBinary {
+    /// What `sluiceway.yaml` calls the tool.
+    pub fn tool_name(self) -> &'static str {
+        match self {
+            Self::Tofu => "opentofu",
+            Self::Terraform => "terraform",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -30,11 +30,16 @@ impl Document {
     }
 
     pub fn root(&self) -> Field<'_> {
-        Field { document: self, node: &self.root, key: String::new(), key_at: self.root.at }
+        let node = &self.root;
+        Field { document: self, node, key: String::new(), key_at: node.at, private: false }
     }
 
     pub fn report(&self, problem: Problem) {
         self.problems.borrow_mut().push(problem);
+    }
+
+    pub fn problem_count(&self) -> usize {
+        self.problems.borrow().len()
     }
 
     /// Fails with the problems that were noted since the last call.
@@ -53,29 +58,38 @@ pub struct Field<'a> {
     pub node: &'a Node,
     key: String,
     key_at: Position,
+    private: bool,
 }
 
 impl<'a> Field<'a> {
+    /// The same value, where a secret may have been pasted: no problem in it has a snippet.
+    #[must_use]
+    pub fn private(&self) -> Self {
+        Self { private: true, ..self.clone() }
+    }
+
+    pub fn document(&self) -> &'a Document {
+        self.document
+    }
+
     pub fn place(&self) -> Place {
         Place { key: self.key.clone(), at: Some(self.node.at) }
     }
 
     /// Notes a problem with the value. Always `None`, to be returned.
     pub fn refuse<T>(&self, message: impl Into<String>) -> Option<T> {
-        self.document.report(Problem::new(self.place(), message));
+        self.report(self.place(), message.into());
         None
     }
 
     /// As [`Self::refuse`], for a line that may hold a secret.
     pub fn refuse_privately<T>(&self, message: impl Into<String>) -> Option<T> {
-        self.document.report(Problem { private: true, ..Problem::new(self.place(), message) });
-        None
+        self.private().refuse(message)
     }
 
     /// Notes a problem with the key being there at all.
     pub fn refuse_key(&self, message: impl Into<String>) {
-        let place = Place { key: self.key.clone(), at: Some(self.key_at) };
-        self.document.report(Problem::new(place, message));
+        self.report(Place { key: self.key.clone(), at: Some(self.key_at) }, message.into());
     }
 
     /// Notes that the value is of another type than `wanted`.
@@ -147,8 +161,12 @@ impl<'a> Field<'a> {
         Mapping { field: self.clone(), is_mapping, offered: Vec::new(), unlisted: Vec::new() }
     }
 
+    fn report(&self, place: Place, message: String) {
+        self.document.report(Problem { place, message, private: self.private });
+    }
+
     fn child(&self, node: &'a Node, key: String, key_at: Position) -> Self {
-        Self { document: self.document, node, key, key_at }
+        Self { document: self.document, node, key, key_at, private: self.private }
     }
 
     fn member(&self, entry: &'a Entry) -> Self {
@@ -200,7 +218,8 @@ impl<'a> Mapping<'a> {
         }
     }
 
-    fn find(&self, key: &str) -> Option<Field<'a>> {
+    /// Looks without asking for the key.
+    pub fn find(&self, key: &str) -> Option<Field<'a>> {
         let entry = self.field.node.entries().iter().find(|entry| entry.key == key)?;
         Some(self.field.member(entry))
     }

@@ -26,31 +26,36 @@ impl Problem {
     pub fn new(place: Place, message: impl Into<String>) -> Self {
         Self { place, message: message.into(), private: false }
     }
+
+    fn order(&self) -> (Option<Position>, &str, &str) {
+        (self.place.at, &self.place.key, &self.message)
+    }
+
+    /// A problem with another file or a directory, which has no line to show.
+    pub fn about(path: &str, message: impl Into<String>) -> Self {
+        Self::new(Place { key: path.to_owned(), at: None }, message)
+    }
 }
 
 /// Every problem of one file. Its `Display` is the whole message, with snippets.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{report}")]
+#[error("{heading}{details}")]
 pub struct Invalid {
-    pub file: String,
+    pub heading: String,
     /// In the order of the file.
     pub problems: Vec<Problem>,
-    report: String,
+    details: String,
 }
 
 impl Invalid {
     /// Pass an empty `text` for a report that quotes no line.
-    pub fn new(file: &str, text: &str, problems: Vec<Problem>) -> Self {
-        Self::with_heading(&format!("{file} is not valid:"), file, text, problems)
-    }
-
-    pub fn with_heading(heading: &str, file: &str, text: &str, mut problems: Vec<Problem>) -> Self {
-        problems.sort_by_key(|problem| problem.place.at);
+    pub fn new(file: &str, text: &str, mut problems: Vec<Problem>) -> Self {
+        problems.sort_by(|a, b| a.order().cmp(&b.order()));
         problems.dedup();
-        let mut report = heading.to_owned();
+        let mut details = String::new();
         // Writing to a string cannot fail.
-        let _ = write_problems(&mut report, file, text, &problems);
-        Self { file: file.to_owned(), problems, report }
+        let _ = write_problems(&mut details, file, text, &problems);
+        Self { heading: format!("{file} is not valid:"), problems, details }
     }
 }
 

@@ -1,0 +1,42 @@
+//! Which Terragrunt files are units to deploy.
+
+use std::{collections::HashMap, path::Path};
+
+use super::{
+    LeftOut, Survey, lock_file,
+    root_modules::{Verdicts, is_under_modules},
+};
+use crate::repo::{OpenTofuBinary, OpenTofuOptions, ToolOptions, hcl::UNIT_FILES, paths};
+
+pub fn judge(root: &Path, survey: &Survey, enabled: bool) -> Verdicts {
+    let mut includers = HashMap::new();
+    for (dir, unit) in &survey.units {
+        let files =
+            unit.includes.iter().filter(|file| UNIT_FILES.contains(&paths::file_name(file)));
+        for file in files {
+            includers.entry(paths::parent(file)).or_insert(dir);
+        }
+    }
+    let dirs: Vec<_> = survey.units.keys().map(String::as_str).collect();
+    let verdicts = survey.units.iter().zip(lock_file::read_all(root, &dirs));
+    let verdicts = verdicts.map(|((dir, unit), lock)| {
+        // A broken unit stays, so that its row can say so.
+        let has_code = unit.has_source || unit.is_broken || survey.modules.contains_key(dir);
+        let verdict = if let Some(includer) = includers.get(dir.as_str()) {
+            Err(LeftOut::Included(includer.to_string()))
+        } else if is_under_modules(dir) {
+            Err(LeftOut::UnderModules)
+        } else if !enabled {
+            Err(LeftOut::SwitchedOff)
+        } else if !has_code && !unit.module_unknown {
+            Err(LeftOut::NoCode)
+        } else {
+            let terraform = unit.wants_terraform || lock == [OpenTofuBinary::Terraform].into();
+            let binary = if terraform { OpenTofuBinary::Terraform } else { OpenTofuBinary::Tofu };
+            let options = OpenTofuOptions { binary, terragrunt: true, ..Default::default() };
+            Ok(ToolOptions::OpenTofu(options))
+        };
+        (dir.clone(), verdict)
+    });
+    verdicts.collect()
+}

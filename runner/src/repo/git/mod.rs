@@ -1,0 +1,92 @@
+//! Everything that asks git.
+
+mod command;
+mod history;
+mod index;
+mod worktree;
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use command::Git;
+pub use history::{changed_between, changed_since, log, merge_base, resolve};
+pub(super) use index::{Entry, Index, LINK, SUBMODULE, indexed_contents};
+pub use worktree::Worktree;
+
+/// The top of the git repository around the working directory, or else that directory.
+pub fn find_root() -> PathBuf {
+    let here = env::current_dir().unwrap_or_else(|_| PathBuf::from("."));
+    here.ancestors().find(|dir| is_repository(dir)).unwrap_or(&here).to_owned()
+}
+
+pub fn is_repository(root: &Path) -> bool {
+    let git = root.join(".git");
+    git.is_file() || git.join("HEAD").is_file()
+}
+
+/// Who is at the keyboard: git's user, or else the system's.
+pub fn user(root: &Path) -> String {
+    let configured = Git::new(root, &["config", "user.name"]).line();
+    let system = || ["USER", "LOGNAME"].iter().find_map(|name| env::var(name).ok());
+    configured.or_else(system).filter(|name| !name.is_empty()).unwrap_or_else(|| "someone".into())
+}
+
+/// `owner/name` of the remote `origin`.
+pub fn remote_repository(root: &Path) -> Option<String> {
+    repository_of(&Git::new(root, &["config", "remote.origin.url"]).line()?)
+}
+
+/// The branch that `origin` calls its default; without one, `main` or `master`; else the only hint
+/// left, the branch that is checked out.
+pub fn default_branch(root: &Path) -> Option<String> {
+    let remote = Git::new(root, &["symbolic-ref", "-q", "refs/remotes/origin/HEAD"]).line();
+    let exists = |name: &&str| {
+        let places = [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")];
+        places.iter().any(|place| resolve(root, place).is_some())
+    };
+    (remote.and_then(|name| Some(name.strip_prefix("refs/remotes/origin/")?.to_owned())))
+        .or_else(|| ["main", "master"].into_iter().find(exists).map(str::to_owned))
+        .or_else(|| current_branch(root))
+}
+
+pub fn is_default_branch(root: &Path) -> bool {
+    current_branch(root).is_some_and(|branch| Some(branch) == default_branch(root))
+}
+
+fn current_branch(root: &Path) -> Option<String> {
+    let name = Git::new(root, &["symbolic-ref", "-q", "HEAD"]).line()?;
+    Some(name.strip_prefix("refs/heads/")?.to_owned())
+}
+
+fn repository_of(url: &str) -> Option<String> {
+    let path = match url.split_once("://") {
+        Some(("file", _)) => return None,
+        Some((_, address)) => address.split_once('/')?.1,
+        None => url.split_once(':')?.1,
+    };
+    let mut segments = path.trim_end_matches('/').rsplit('/').filter(|name| !name.is_empty());
+    let (name, owner) = (segments.next()?, segments.next()?);
+    Some(format!("{owner}/{}", name.strip_suffix(".git").unwrap_or(name)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::repository_of;
+
+    #[test]
+    fn every_form_of_remote_gives_owner_and_name() {
+        for url in [
+            "https://github.com/example/infra",
+            "https://user:token@github.com/example/infra.git/",
+            "git@github.com:example/infra.git",
+            "ssh://git@git.example.com:2222/example/infra.git",
+        ] {
+            assert_eq!(repository_of(url).as_deref(), Some("example/infra"), "{url}");
+        }
+        for url in ["/srv/git/infra.git", "file:///srv/git/infra", "https://github.com/infra"] {
+            assert_eq!(repository_of(url), None, "{url}");
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Just enough evaluation to tell where a path in HCL leads.
+
+use std::{cell::Cell, collections::HashMap, path::Path};
+
+use hcl_edit::{
+    expr::{Expression, FuncCall, TraversalOperator},
+    structure::Body,
+    template::{Element, Template},
+};
+
+use crate::repo::paths::{self, ROOT};
+
+/// Stands for a part of a text that only the tool can work out.
+pub const UNKNOWN: char = '\0';
+
+/// Locals may refer to each other in a loop, or double at every step.
+const MAX_STEPS: usize = 200;
+
+pub struct Scope<'a> {
+    root: &'a Path,
+    /// The module's directory, or the Terragrunt unit's.
+    dir: &'a str,
+    /// The directory of the file that a unit includes.
+    included_dir: &'a str,
+    locals: HashMap<&'a str, &'a Expression>,
+    steps: Cell<usize>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(
+        root: &'a Path,
+        dir: &'a str,
+        included_dir: &'a str,
+        bodies: impl IntoIterator<Item = &'a Body>,
+    ) -> Self {
+        let blocks = bodies.into_iter().flat_map(|body| body.get_blocks("locals"));
+        let locals = blocks.flat_map(|block| block.body.attributes());
+        let locals = locals.map(|local| (local.key.as_str(), &local.value)).collect();
+        Self { root, dir, included_dir, locals, steps: Cell::new(0) }
+    }
+
+    /// The value as text, with [`UNKNOWN`] for each part that cannot be told.
+    pub fn text(&self, expression: &Expression) -> String {
+        self.steps.set(0);
+        self.part(expression)
+    }
+
+    pub fn attribute(&self, body: &Body, key: &str) -> Option<String> {
+        Some(self.text(&body.get_attribute(key)?.value))
+    }
+
+    fn part(&self, expression: &Expression) -> String {
+        self.steps.set(self.steps.get() + 1);
+        let known = match expression {
+            _ if self.steps.get() > MAX_STEPS => None,
+            Expression::String(text) => Some(text.to_string()),
+            Expression::Parenthesis(inner) => Some(self.part(inner.inner())),
+            Expression::StringTemplate(template) => Some(self.template(template)),
+            Expression::HeredocTemplate(heredoc) => Some(self.template(&heredoc.template)),
+            Expression::FuncCall(call) => self.call(call),
+            _ => self.variable(expression),
+        };
+        known.unwrap_or_else(|| UNKNOWN.to_string())
+    }
+
+    fn template(&self, template: &Template) -> String {
+        let parts = template.iter().map(|element| match element {
+            Element::Literal(text) => text.to_string(),
+            Element::Interpolation(inner) => self.part(&inner.expr),
+            Element::Directive(_) => UNKNOWN.to_string(),
+        });
+        parts.collect()
+    }
+
+    fn variable(&self, expression: &Expression) -> Option<String> {
+        match reference(expression)? {
+            ("path", "module") => Some(from_root(self.dir)),
+            ("path", "root" | "cwd") => Some(".".to_owned()),
+            ("local", name) => Some(self.part(self.locals.get(name)?)),
+            _ => None,
+        }
+    }
+
+    fn call(&self, call: &FuncCall) -> Option<String> {
+        let argument = || call.args.iter().next().map(|first| self.part(first));
+        let up = |dir: &str| vec![".."; paths::ancestors(dir).count() - 1].join("/");
+        let below_include = || match self.included_dir {
+            "." => Some(self.dir),
+            above => self.dir.strip_prefix(above).map(|below| below.trim_start_matches('/')),
+        };
+        match call.name.name.as_str() {
+            "abspath" => argument(),
+            "dirname" => argument().map(|path| paths::parent(&path).to_owned()),
+            "get_repo_root" => Some(ROOT.to_owned()),
+            "get_terragrunt_dir" | "get_original_terragrunt_dir" => Some(from_root(self.dir)),
+            "get_parent_terragrunt_dir" => Some(from_root(self.included_dir)),
+            "get_path_from_repo_root" => Some(self.dir.to_owned()),
+            "get_path_to_repo_root" => Some(up(self.dir)),
+            "path_relative_to_include" => below_include().map(str::to_owned),
+            "path_relative_from_include" => below_include().map(up),
+            "find_in_parent_folders" => {
+                let name = argument().unwrap_or_else(|| "terragrunt.hcl".to_owned());
+                let above = paths::ancestors(self.dir).skip(1);
+                let mut candidates = above.filter_map(|dir| paths::join(dir, &name));
+                candidates.find(|path| self.root.join(path).exists()).map(|path| from_root(&path))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The two names of `a.b`.
+pub fn reference(expression: &Expression) -> Option<(&str, &str)> {
+    let Expression::Traversal(traversal) = expression else { return None };
+    let (Expression::Variable(first), [second]) = (&traversal.expr, traversal.operators.as_slice())
+    else {
+        return None;
+    };
+    let TraversalOperator::GetAttr(second) = second.value() else { return None };
+    Some((first.as_str(), second.as_str()))
+}
+
+pub fn from_root(path: &str) -> String {
+    format!("{ROOT}/{path}")
+}
