@@ -170,14 +170,14 @@ fn total<'a, 'b: 'a>(
 
 /// Leaves off what does not fit at its shortest, and gives the room that the other rows have.
 fn leave_off(slots: &mut [Slot], aim: usize, capacity: usize, look: &Look) -> usize {
-    let mut size = total(&*slots, Slot::least);
-    if size <= capacity {
-        return aim.max(size);
-    }
-    // Some rows in sync must go anyway, so enough of them go to leave the others their detail.
+    // Room for the detail of the rows that people read, however many others are in sync.
     let others = || slots.iter().filter(|slot| slot.rank > Rank::InSync);
     let least = total(others(), Slot::least);
     let detail = total(others(), Slot::size).min(aim / 2).saturating_sub(least);
+    let mut size = total(&*slots, Slot::least);
+    if size <= capacity {
+        return (size + detail).min(capacity).max(aim);
+    }
 
     let order: BTreeMap<&StackId, usize> = look.deploy_order.iter().zip(0..).collect();
     let mut slots: Vec<&mut Slot> = slots.iter_mut().rev().collect();
@@ -195,6 +195,10 @@ fn leave_off(slots: &mut [Slot], aim: usize, capacity: usize, look: &Look) -> us
 
 /// Takes one level at a time from the biggest rows, then gives back what it can to the smallest.
 fn shorten(slots: &mut [Slot], room: usize) {
+    // A row in sync gives up only its closing marker, which nobody sees.
+    for slot in slots.iter_mut().filter(|slot| slot.rank == Rank::InSync) {
+        slot.level = Level::Shortest;
+    }
     let mut size = total(&*slots, Slot::size);
     let mut slots: Vec<&mut Slot> = slots.iter_mut().filter(|slot| !slot.left_off).collect();
     for level in Level::ALL {
@@ -203,8 +207,9 @@ fn shorten(slots: &mut [Slot], room: usize) {
             if size <= room {
                 break;
             }
-            size = size - slot.size() + slot.at(level).size;
-            slot.level = level;
+            let others = size - slot.size();
+            slot.level = slot.level.max(level);
+            size = others + slot.size();
         }
     }
     slots.sort_by_key(|slot| (slot.rank == Rank::InSync, slot.whole.size, slot.placed.stack()));

@@ -10,7 +10,7 @@ use super::{
     Counts, Look, Page, Root, RowBlock, Section, draw,
     links::{link, linked, short},
     parts::check_box,
-    text::{bold, dotted, escape, id, plural, some_of},
+    text::{bold, clipped, dotted, escape, id, plural, some_of},
 };
 
 const MERGES_IN_THE_OPEN: usize = 10;
@@ -168,7 +168,7 @@ impl Layout<'_> {
 
     fn pending(&self) -> Vec<String> {
         let rows = self.tickable(Section::Pending);
-        let nothing = (self.counts().pending == 0).then(|| "Nothing is waiting.".to_owned());
+        let nothing = (self.counts().pending == 0).then(|| "No stack is pending.".to_owned());
         let left_off = (rows.is_empty() && nothing.is_none()).then(|| "All left off.".to_owned());
         self.caution().into_iter().chain(nothing).chain(left_off).chain(rows).collect()
     }
@@ -209,13 +209,15 @@ impl Layout<'_> {
 
         let ignored = &self.page.ignored;
         let most = self.trim.keeps(20, 1);
-        let line = |(stack, why): &(StackId, String)| format!("- {} · {}", id(stack), escape(why));
+        let line = |(stack, why): &(StackId, String)| {
+            format!("- {} · {}", id(stack), escape(&clipped(why, 200)))
+        };
         let mut lines: Vec<String> = ignored.iter().take(most).map(line).collect();
         lines
             .extend((ignored.len() > most).then(|| format!("- and {} more", ignored.len() - most)));
         [
             self.list(|row| in_sync(row) && row.failed),
-            fold(&plural(count, "stack"), self.list(quiet)),
+            fold(&(plural(count, "stack") + " in sync"), self.list(quiet)),
             fold(&plural(ignored.len(), "ignored stack"), list(lines.iter().map(String::as_str))),
         ]
         .concat()

@@ -1,5 +1,7 @@
 //! One line for each change of a diff.
 
+use std::collections::BTreeSet;
+
 use sluiceway_wire::review::{Change, Detail, DetailKind, Diff, Op, Tracking};
 
 use crate::dashboard::text::{code, dotted, escape, some_of};
@@ -62,9 +64,17 @@ pub fn op_word(change: &Change) -> String {
     op.into_iter().chain(tracking).collect::<Vec<_>>().join(" + ")
 }
 
+/// The paths that change and force no replace. A create lists none but those of its shown values.
+pub fn other_paths(change: &Change) -> Vec<&String> {
+    let mut seen: BTreeSet<&String> = change.replace_keys.iter().collect();
+    let paths = change.changed_keys.iter().chain(change.values.iter().map(|value| &value.path));
+    paths.filter(|path| seen.insert(path)).collect()
+}
+
 fn line(change: &Change, word: &str, paths: Paths, with_values: bool) -> String {
     let cut = paths == Paths::Short;
-    let most = if cut && !change.op.destroys() { PATHS_ON_A_FOLDED_LINE } else { usize::MAX };
+    let folded = PATHS_ON_A_FOLDED_LINE.max(change.values.len());
+    let most = if cut && !change.op.destroys() { folded } else { usize::MAX };
     let path = |path: &String| {
         let name = code(&if cut { shortened(path) } else { path.clone() });
         let side = |value: &Option<String>| value.as_deref().map_or("nothing".to_owned(), code);
@@ -77,9 +87,8 @@ fn line(change: &Change, word: &str, paths: Paths, with_values: bool) -> String 
         (!keys.is_empty()).then(|| format!("{words}{}", some_of(keys.into_iter().map(path), most)))
     };
 
-    // The hash covers a shown value as the row shows it, so those come before the cut.
-    let mut changed: Vec<&String> = change.changed_keys.iter().collect();
-    changed.retain(|key| !change.replace_keys.contains(key));
+    // A shown value is approved as it is shown, so none is cut.
+    let mut changed = other_paths(change);
     if changed.len() > most {
         changed.sort_by_key(|key| !change.values.iter().any(|value| value.path == **key));
     }

@@ -7,7 +7,7 @@ mod row;
 mod trail;
 
 pub use attribution::titled;
-pub use change::{ChangeLines, Paths, detail_word, in_reading_order, op_word};
+pub use change::{ChangeLines, Paths, detail_word, in_reading_order, op_word, other_paths};
 pub use notes::{CLEARED, FAILED, cleared_line, failure_line, who};
 pub use row::{row, short_row};
 pub use trail::trail;

@@ -172,8 +172,9 @@ fn changes(previewed: &Previewed, marker: &RowMarker, level: Level, look: &Look)
     let level = if look.redacts() { Level::NoDestroys } else { level };
     let ChangeLines { destroys, others, drift } = ChangeLines::of(&previewed.diff, Paths::Short);
     let noun = if destroys.is_empty() { "change" } else { "other change" };
+    let purpose = if marker.state == Some(RowState::Drift) { " in the repair" } else { "" };
     let titles = [
-        (!others.is_empty()).then(|| plural(others.len(), noun)),
+        (!others.is_empty()).then(|| plural(others.len(), noun) + purpose),
         (!drift.is_empty()).then(|| plural(drift.len(), "change") + " outside the code"),
     ];
     let summary = look.links.run(previewed.run);

@@ -1,7 +1,7 @@
 use sluiceway_wire::review::{Change, Diff, Op};
 
 use crate::dashboard::{
-    draw::{detail_word, in_reading_order, op_word},
+    draw::{detail_word, in_reading_order, op_word, other_paths},
     text::is_unprintable,
 };
 
@@ -26,7 +26,7 @@ fn line(word: &str, change: &Change) -> String {
         let [old, new] = [&value.old, &value.new].map(|it| it.as_deref().unwrap_or("nothing"));
         format!("{path} {old} → {new}{forces}")
     };
-    let others = change.changed_keys.iter().filter(|key| !change.replace_keys.contains(key));
+    let others = other_paths(change);
     let paths: Vec<String> = change.replace_keys.iter().chain(others).map(path).collect();
     let colon = if paths.is_empty() { "" } else { ": " };
     format!("{word} {} {}{colon}{}", change.kind, change.name, paths.join(", "))
