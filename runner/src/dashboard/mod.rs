@@ -13,6 +13,8 @@ mod look;
 mod parts;
 mod report;
 mod row;
+#[cfg(test)]
+pub(crate) mod tests;
 mod text;
 
 pub use body::{Body, tick};

@@ -2,6 +2,8 @@
 
 mod chains;
 mod screen;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,4 @@
+mod budget;
+mod drawing;
+mod reading;
+pub mod sample;
