@@ -1,4 +1,4 @@
-use std::fmt::Write;
+use std::{fmt::Write, num::NonZeroU64};
 
 use sluiceway_wire::{StackId, payload::Run};
 
@@ -37,6 +37,10 @@ impl Links {
 
     pub(super) fn page(&self, page: u64) -> Option<String> {
         self.to(&format!("runs/{page}"))
+    }
+
+    pub(super) fn pull_request(&self, number: NonZeroU64) -> Option<String> {
+        self.to(&format!("pull/{number}/files"))
     }
 
     pub(super) fn commit(&self, commit: &str) -> Option<String> {

@@ -12,6 +12,7 @@ use super::item::{check_box, plain, set_box};
 use crate::dashboard::{
     Cleared, Look,
     draw::cleared_line,
+    links::linked,
     text::{clipped, dotted, escape, some_stacks},
 };
 
@@ -43,12 +44,8 @@ impl MergeLine {
         stacks.sort();
         let by = author.as_ref().map(|author| format!(" by {}", escape(author)));
         // GitHub ticks the box of an item with a bare `#61` when 61 closes.
-        let number = match &look.links.repository {
-            Some(repository) => {
-                format!("[<span>#</span>{pull_request}]({repository}/pull/{pull_request}/files)")
-            }
-            None => format!("<span>#</span>{pull_request}"),
-        };
+        let number =
+            linked(&escape(&format!("#{pull_request}")), look.links.pull_request(*pull_request));
         let line = dotted([
             Some(some_stacks(&stacks)),
             (!look.redacts()).then(|| escape(&clipped(title, 80))),
