@@ -73,6 +73,12 @@ impl<'a> Checker<'a> {
         schema["$ref"].as_str().map_or(schema, |to| self.description.pointer(&to[1..]).unwrap())
     }
 
+    fn property(&self, schema: &'a Value, key: &str) -> Option<&'a Value> {
+        let mut parts = schema["allOf"].as_array().into_iter().flatten();
+        let inherited = || parts.find_map(|part| self.property(self.follow(part), key));
+        schema["properties"].get(key).or_else(inherited)
+    }
+
     fn check(&self, schema: &'a Value, value: &Value, at: &str) -> Result<(), String> {
         let schema = self.follow(schema);
         let ensure = |holds: bool, what: &str| holds.then_some(()).ok_or(format!("{at} {what}"));
@@ -113,7 +119,7 @@ impl<'a> Checker<'a> {
             ensure(value.get(key.as_str().unwrap()).is_some(), &format!("lacks {key}"))?;
         }
         for (key, field) in value.as_object().into_iter().flatten() {
-            match schema["properties"].get(key) {
+            match self.property(schema, key) {
                 Some(schema) => self.check(schema, field, &format!("{at}.{key}"))?,
                 None => {
                     let open = schema.get("additionalProperties").is_some_and(|a| *a != false);

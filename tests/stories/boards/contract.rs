@@ -1,0 +1,202 @@
+//! One suite for every board.
+
+use sluiceway::board::local::LocalBoard;
+use sluiceway::board::{Author, Board, Dashboard, RecordId, State, no_deploy};
+use sluiceway_testkit::github::GitHub;
+use sluiceway_testkit::sandbox::Sandbox;
+use sluiceway_wire::rules::Editor;
+
+use super::{COMMIT, body, github_board, laptop_board, open, payload};
+
+/// Where a board lives.
+trait Place {
+    fn start_run(&self) -> Box<dyn Board>;
+    fn end_run(&self, board: Box<dyn Board>);
+    /// The board of `sluiceway tick`.
+    fn users_board(&self) -> Box<dyn Board>;
+    /// `ticker` saves the dashboard in an editor or a browser.
+    fn edit(&self, body: &str);
+}
+
+impl Place for Sandbox {
+    fn start_run(&self) -> Box<dyn Board> {
+        Box::new(LocalBoard::open(self.root(), "ticker".into()).unwrap())
+    }
+
+    fn end_run(&self, board: Box<dyn Board>) {
+        drop(board);
+    }
+
+    fn users_board(&self) -> Box<dyn Board> {
+        self.start_run()
+    }
+
+    fn edit(&self, body: &str) {
+        self.write(".sluiceway/dashboard.md", body);
+    }
+}
+
+impl Place for GitHub {
+    fn start_run(&self) -> Box<dyn Board> {
+        Box::new(github_board(self))
+    }
+
+    fn end_run(&self, board: Box<dyn Board>) {
+        self.world().end_run(board.run().id.0.get());
+    }
+
+    fn users_board(&self) -> Box<dyn Board> {
+        Box::new(laptop_board(self, "ticker"))
+    }
+
+    fn edit(&self, body: &str) {
+        self.world().dashboard().edit("ticker", body.into());
+    }
+}
+
+macro_rules! on_every_board {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            #[tokio::test]
+            async fn local() {
+                super::$test(&super::Sandbox::without_git()).await;
+            }
+
+            #[tokio::test]
+            async fn github() {
+                super::$test(&super::GitHub::start()).await;
+            }
+        }
+    )+};
+}
+
+on_every_board!(
+    a_new_board_is_empty,
+    every_edit_has_its_editor_and_a_lasting_id,
+    older_edits_come_in_order,
+    a_write_over_an_unseen_edit_does_not_hide_it,
+    an_emptied_dashboard_is_still_there,
+    a_record_comes_back_as_it_was_opened,
+    records_show_what_other_runs_did,
+    a_wanted_stack_reaches_back_to_its_last_deploy,
+    a_run_is_over_when_it_has_ended,
+);
+
+fn story(dashboard: &Dashboard) -> Vec<(Editor, Option<String>)> {
+    dashboard.history.iter().map(|edit| (edit.editor.clone(), edit.body.clone())).collect()
+}
+
+fn ticker() -> Editor {
+    Editor::Person("ticker".into())
+}
+
+async fn a_new_board_is_empty(place: &dyn Place) {
+    let board = place.start_run();
+    assert!(board.dashboard().await.unwrap().is_none());
+    assert!(board.tend_dashboard().await.unwrap().is_none());
+    assert_eq!(board.records(&["web".into()]).await.unwrap(), []);
+    assert_eq!(board.record(RecordId(7)).await.unwrap(), None);
+}
+
+async fn every_edit_has_its_editor_and_a_lasting_id(place: &dyn Place) {
+    let board = place.start_run();
+    let created = board.create_dashboard(&body("one 🌊")).await.unwrap();
+    assert_eq!(story(&created), [(Editor::Sluiceway, Some(body("one 🌊")))]);
+
+    let users = place.users_board();
+    let seen = users.dashboard().await.unwrap().unwrap();
+    users.write_dashboard(&seen, &body("two"), Author::User).await.unwrap();
+    place.edit(&body("three"));
+    let seen = board.dashboard().await.unwrap().unwrap();
+    let mut written = board.write_dashboard(&seen, &body("four"), Author::Sluiceway).await.unwrap();
+    board.read_older_edits(&mut written).await.unwrap();
+
+    assert_eq!(written.body, body("four"));
+    let edits = [(Editor::Sluiceway, "four"), (ticker(), "three"), (ticker(), "two")];
+    assert_eq!(story(&written)[..3], edits.map(|(editor, text)| (editor, Some(body(text)))));
+    assert_eq!(written.history[1..3], seen.history[..2]);
+    assert_eq!(written.history[3..], created.history);
+}
+
+async fn older_edits_come_in_order(place: &dyn Place) {
+    let board = place.start_run();
+    let mut dashboard = board.create_dashboard(&body("0")).await.unwrap();
+    for n in 1..30 {
+        place.edit(&body(&n.to_string()));
+        dashboard = board.dashboard().await.unwrap().unwrap();
+    }
+    place.edit(&body("after the read"));
+    while dashboard.older.is_some() {
+        board.read_older_edits(&mut dashboard).await.unwrap();
+    }
+    let bodies: Vec<String> = dashboard.history.into_iter().filter_map(|edit| edit.body).collect();
+    assert_eq!(bodies, (0..30).rev().map(|n| body(&n.to_string())).collect::<Vec<_>>());
+}
+
+async fn a_write_over_an_unseen_edit_does_not_hide_it(place: &dyn Place) {
+    let board = place.start_run();
+    let seen = board.create_dashboard(&body("ours")).await.unwrap();
+    place.edit(&body("a tick"));
+    let after = board.write_dashboard(&seen, &body("ours again"), Author::Sluiceway).await.unwrap();
+    let at = usize::from(after.body == body("ours again"));
+    assert_eq!(story(&after)[at], (ticker(), Some(body("a tick"))));
+}
+
+async fn an_emptied_dashboard_is_still_there(place: &dyn Place) {
+    let created = place.start_run().create_dashboard(&body("rows")).await.unwrap();
+    place.edit("");
+    let board = place.start_run();
+    let emptied = board.tend_dashboard().await.unwrap().unwrap();
+    assert_eq!((&*emptied.body, &emptied.location), ("", &created.location));
+    let redrawn = board.write_dashboard(&emptied, &body("rows"), Author::Sluiceway).await.unwrap();
+    assert_eq!(redrawn.body, body("rows"));
+}
+
+async fn a_record_comes_back_as_it_was_opened(place: &dyn Place) {
+    let (board, stack) = (place.start_run(), "apps/wéb & co:live?");
+    let record = open(&*board, stack).await;
+    assert_eq!((record.stack.as_str(), &*record.commit), (stack, COMMIT));
+    assert_eq!(record.payload, Some(payload(&*board)));
+    assert_eq!(record.status.as_ref().unwrap().state, State::Queued);
+
+    let other = place.start_run();
+    assert_eq!(other.record(record.id).await.unwrap().as_ref(), Some(&record));
+    assert_eq!(other.records(&[]).await.unwrap(), [record]);
+}
+
+async fn records_show_what_other_runs_did(place: &dyn Place) {
+    let (reader, writer) = (place.start_run(), place.start_run());
+    let mut first = open(&*writer, "web").await;
+    assert!(reader.records(&[]).await.unwrap()[0].is_open());
+
+    writer.set_status(&first, State::InProgress, "").await.unwrap();
+    first.status = Some(writer.set_status(&first, State::Error, "a reason").await.unwrap());
+    let second = open(&*writer, "web").await;
+    assert!(second.id > first.id && !first.is_open());
+    assert_eq!(first.status.as_ref().unwrap().description, "a reason");
+    assert_eq!(reader.records(&[]).await.unwrap(), [first, second]);
+}
+
+async fn a_wanted_stack_reaches_back_to_its_last_deploy(place: &dyn Place) {
+    let writer = place.start_run();
+    let deploy = open(&*writer, "old & quiet").await;
+    writer.set_status(&deploy, State::Failure, "it broke").await.unwrap();
+    for stack in ["old & quiet"].into_iter().chain(["busy"; 205]) {
+        let record = open(&*writer, stack).await;
+        writer.set_status(&record, State::Inactive, no_deploy::REHEARSED).await.unwrap();
+    }
+    let records = place.start_run().records(std::slice::from_ref(&deploy.stack)).await.unwrap();
+    let found = records.iter().find(|record| record.id == deploy.id).unwrap();
+    assert_eq!(found.status.as_ref().unwrap().state, State::Failure);
+    assert!(records.is_sorted_by_key(|record| record.id));
+}
+
+async fn a_run_is_over_when_it_has_ended(place: &dyn Place) {
+    let (board, other) = (place.start_run(), place.start_run());
+    let id = other.run().id;
+    assert!(!board.run_is_over(id).await.unwrap());
+    assert!(!board.run_is_over(board.run().id).await.unwrap());
+    assert!(board.ticks_will_be_resolved().await.unwrap());
+    place.end_run(other);
+    assert!(board.run_is_over(id).await.unwrap());
+}
