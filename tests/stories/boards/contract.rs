@@ -108,14 +108,13 @@ async fn every_edit_has_its_editor_and_a_lasting_id(place: &dyn Place) {
     users.write_dashboard(&seen, &body("two"), Author::User).await.unwrap();
     place.edit(&body("three"));
     let seen = board.dashboard().await.unwrap().unwrap();
-    let mut written = board.write_dashboard(&seen, &body("four"), Author::Sluiceway).await.unwrap();
-    board.read_older_edits(&mut written).await.unwrap();
+    let written = board.write_dashboard(&seen, &body("four"), Author::Sluiceway).await.unwrap();
 
     assert_eq!(written.body, body("four"));
     let edits = [(Editor::Sluiceway, "four"), (ticker(), "three"), (ticker(), "two")];
     assert_eq!(story(&written)[..3], edits.map(|(editor, text)| (editor, Some(body(text)))));
     assert_eq!(written.history[1..3], seen.history[..2]);
-    assert_eq!(written.history[3..], created.history);
+    assert_eq!(seen.history[2..], created.history);
 }
 
 async fn older_edits_come_in_order(place: &dyn Place) {
