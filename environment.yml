@@ -12,6 +12,7 @@ dependencies:
   - opentofu=1.11.5
   - terraform=1.15.5
   - terraform-provider-local=2.9.0
+  - terraform-provider-vault=5.9.0
   - terragrunt=1.0.6
   - vault=2.0.1
   - etcd=3.4.16
