@@ -3,10 +3,10 @@
 use serde_json::value::RawValue;
 use sluiceway_wire::{
     Call, Envelope, Reply,
-    review::{Read, Sources},
+    review::{Compare, Read, Rehash, Rows, Sources, Verify},
 };
 
-use crate::{frame::Frame, review, rules, source};
+use crate::{frame::Frame, review, reviewer, rules, source};
 
 pub fn reply(frame: &[u8]) -> String {
     dispatch(Frame::new(frame))
@@ -22,6 +22,15 @@ fn dispatch(mut frame: Frame) -> Result<String, String> {
             Ok(review::diff(&call, outputs, frame.key()?))
         }),
         Sources::NAME => answer(request, |call: Sources| Ok(source::digests(call))),
+        Verify::NAME => answer(request, |call: Verify| {
+            let outputs = frame.outputs()?;
+            Ok(reviewer::verify(&call, outputs, frame.key()?))
+        }),
+        Compare::NAME => answer(request, |call: Compare| {
+            Ok(reviewer::compare(&call, [frame.outputs()?, frame.outputs()?]))
+        }),
+        Rows::NAME => answer(request, |call: Rows| Ok(reviewer::rows(&call.text))),
+        Rehash::NAME => answer(request, |call: Rehash| Ok(review::rehash(call))),
         name => {
             let answer = rules::answer(name, request).ok_or("this module has no such call")?;
             Ok(format!(r#"{{"answer":{}}}"#, answer.map_err(bad)?))

@@ -34,9 +34,13 @@ impl<'a> Frame<'a> {
         Ok(Outputs { preview: self.required()?, drift: self.optional()? })
     }
 
-    /// A fingerprint key.
+    /// A fingerprint key. One of a single line is the same key with or without its line end.
     pub fn key(&mut self) -> Result<Option<&'a [u8]>, String> {
-        match self.optional()? {
+        let key = self.optional()?.map(|key| match key {
+            [line @ .., b'\r', b'\n'] | [line @ .., b'\n'] if !line.contains(&b'\n') => line,
+            _ => key,
+        });
+        match key {
             Some([]) => Err("the fingerprint key is empty".to_owned()),
             key => Ok(key),
         }

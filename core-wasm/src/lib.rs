@@ -11,6 +11,7 @@ mod path;
 mod readers;
 mod reading;
 mod review;
+mod reviewer;
 pub mod rules;
 mod source;
 mod value;

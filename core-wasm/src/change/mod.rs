@@ -93,6 +93,20 @@ pub struct Finding {
     pub hid_a_copy: bool,
 }
 
+impl Finding {
+    /// Puts the change's lists in the form that is hashed.
+    pub fn new(mut change: Change, fingerprint: Option<Digest>) -> Self {
+        change.changed_keys.extend(change.replace_keys.iter().cloned());
+        for keys in [&mut change.changed_keys, &mut change.replace_keys] {
+            keys.sort_by(|a, b| utf16_order(a, b));
+            keys.dedup();
+        }
+        change.values.sort_by(|a, b| utf16_order(&a.path, &b.path));
+        let (hidden, copies) = (Vec::new(), Vec::new());
+        Self { change, fingerprint, hidden, sealed: None, copies, hid_a_copy: false }
+    }
+}
+
 impl<'l> Draft<'l> {
     pub fn new(lens: &'l Lens, address: String, kind: String, name: String, op: Op) -> Self {
         let change = Change {
@@ -148,14 +162,7 @@ impl<'l> Draft<'l> {
     }
 
     pub fn finish(self) -> Result<Finding, Unreadable> {
-        let Self { lens, mut change, mut hidden, seal, hid_a_copy, .. } = self;
-        change.changed_keys.extend(change.replace_keys.iter().cloned());
-        for keys in [&mut change.changed_keys, &mut change.replace_keys] {
-            keys.sort_by(|a, b| utf16_order(a, b));
-            keys.dedup();
-        }
-        change.values.sort_by(|a, b| utf16_order(&a.path, &b.path));
-
+        let Self { lens, change, mut hidden, seal, hid_a_copy, .. } = self;
         entry::sort(&mut hidden);
         let fingerprint = (!hidden.is_empty()).then(|| {
             let mut text = String::with_capacity(hidden.iter().map(Entry::size).sum());
@@ -167,6 +174,6 @@ impl<'l> Draft<'l> {
             hidden = Vec::new();
         }
         let sealed = seal.finish(&change.address)?;
-        Ok(Finding { change, fingerprint, hidden, sealed, copies, hid_a_copy })
+        Ok(Finding { hidden, sealed, copies, hid_a_copy, ..Finding::new(change, fingerprint) })
     }
 }

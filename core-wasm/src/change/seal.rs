@@ -14,18 +14,20 @@ pub struct Seal<'l> {
     lens: &'l Lens<'l>,
     facts: Vec<(&'static str, String)>,
     values: Vec<Entry>,
+    listed: Vec<Entry>,
 }
 
 /// One item of the seal's document.
 pub struct Sealed {
     pub text: String,
     /// The same in parts, if the task keeps them. A fact's path is its name in brackets.
+    pub address: String,
     pub entries: Vec<Entry>,
 }
 
 impl<'l> Seal<'l> {
     pub fn new(lens: &'l Lens) -> Self {
-        Self { lens, facts: Vec::new(), values: Vec::new() }
+        Self { lens, facts: Vec::new(), values: Vec::new(), listed: Vec::new() }
     }
 
     /// Takes something about the change that is no value of the object, such as an import id.
@@ -60,13 +62,33 @@ impl<'l> Seal<'l> {
         } else if old != new {
             // What becomes unknown is computed, and often from a secret: a checksum, an id.
             let old = old.filter(|_| new != Some(&Value::Unknown));
-            let [old, new] = [old, new].map(|side| side.map(|side| self.text(side)));
-            if old != new {
-                let entry = Entry { path: path.clone(), old, new, ..Entry::default() };
-                self.lens.spend(entry.size());
+            if let Some(entry) = self.entry(path, old, new) {
                 self.values.push(entry);
+                if self.lens.task.keep_entries {
+                    self.list(path, old, new);
+                }
             }
         }
+    }
+
+    /// For a reviewer, a new container is listed leaf by leaf.
+    fn list(&mut self, path: &mut String, old: Option<&Value>, new: Option<&Value>) {
+        match new.filter(|new| old.is_none() && new.children().next().is_some()) {
+            Some(new) => {
+                let lens = self.lens;
+                for (step, child) in new.children().take_while(|_| !lens.is_spent()) {
+                    path::descend(path, step, |path| self.list(path, None, Some(child)));
+                }
+            }
+            None => self.listed.extend(self.entry(path, old, new)),
+        }
+    }
+
+    fn entry(&self, path: &str, old: Option<&Value>, new: Option<&Value>) -> Option<Entry> {
+        let [old, new] = [old, new].map(|side| side.map(|side| self.text(side)));
+        let entry = Entry { path: path.to_owned(), old, new, ..Entry::default() };
+        self.lens.spend(entry.size());
+        (entry.old != entry.new).then_some(entry)
     }
 
     fn text(&self, value: &Value) -> String {
@@ -80,11 +102,12 @@ impl<'l> Seal<'l> {
 
     pub(super) fn retain_paths(&mut self, keep: impl Fn(&str) -> bool) {
         self.values.retain(|entry| keep(&entry.path));
+        self.listed.retain(|entry| keep(&entry.path));
     }
 
     /// The item for this address, unless there is nothing to say.
     pub fn finish(self, address: &str) -> Result<Option<Sealed>, Unreadable> {
-        let Self { lens, facts, mut values } = self;
+        let Self { lens, facts, mut values, listed } = self;
         lens.within_limit()?;
         if facts.is_empty() && values.is_empty() {
             return Ok(None);
@@ -101,13 +124,15 @@ impl<'l> Seal<'l> {
         item.end();
         text.shrink_to_fit();
 
-        let facts = facts.into_iter().map(|(name, fact)| Entry {
-            path: format!("({name})"),
-            new: Some(fact),
-            ..Entry::default()
-        });
-        let entries =
-            if lens.task.keep_entries { facts.chain(values).collect() } else { Vec::new() };
-        Ok(Some(Sealed { text, entries }))
+        let mut sealed = Sealed { text, address: String::new(), entries: Vec::new() };
+        if lens.task.keep_entries {
+            let facts = facts.into_iter().map(|(name, fact)| Entry {
+                path: format!("({name})"),
+                new: Some(fact),
+                ..Entry::default()
+            });
+            (sealed.address, sealed.entries) = (address.to_owned(), facts.chain(listed).collect());
+        }
+        Ok(Some(sealed))
     }
 }

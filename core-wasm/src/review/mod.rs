@@ -2,14 +2,17 @@
 
 mod documents;
 
-pub use documents::Documents;
-use sluiceway_wire::review::{Diff, Read, Unreadable};
+pub use documents::{Documents, Sink};
+use sluiceway_wire::{
+    Digest,
+    review::{Diff, Format, Read, ReadyChange, Rehash, Unreadable},
+};
 
 use crate::{
     change::{Finding, Task},
     input::Outputs,
     readers,
-    reading::Exception,
+    reading::{Exception, Reading},
 };
 
 /// What the runner gets of a preview. It holds no hidden value.
@@ -37,4 +40,17 @@ pub fn diff(read: &Read, outputs: Outputs, key: Option<&[u8]>) -> Result<Diff, U
         drift: changes(reading.drift),
         details: reading.details,
     })
+}
+
+pub fn rehash(call: Rehash) -> Result<(Digest, Option<Digest>), Unreadable> {
+    let finding = |ready: ReadyChange| Finding::new(ready.change, ready.fingerprint);
+    let reading = Reading {
+        changes: call.changes.into_iter().map(finding).collect(),
+        drift: call.drift.into_iter().map(finding).collect(),
+        // The format is in no digest.
+        ..Reading::new(Format::Files)
+    };
+    let documents =
+        Documents { stack: &call.stack_id, reading: &reading.settle()?, hash_values: true };
+    Ok((documents.hash(), documents.fingerprint(None)))
 }

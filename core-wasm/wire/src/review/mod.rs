@@ -3,6 +3,7 @@
 mod compare;
 mod diff;
 mod read;
+mod rehash;
 mod sources;
 mod verify;
 mod working;
@@ -10,6 +11,7 @@ mod working;
 pub use compare::*;
 pub use diff::*;
 pub use read::*;
+pub use rehash::*;
 pub use sources::*;
 pub use verify::*;
 pub use working::*;

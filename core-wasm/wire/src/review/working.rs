@@ -11,7 +11,7 @@ pub struct Explain {
     /// Gives the values that the row hides. Secrets and their unmarked copies are never given.
     pub reveal: bool,
     /// Keeps the answer small enough to draw: at most this many changes, this many entries in
-    /// each, and this many kilobytes in one text.
+    /// each, ten times as many bytes in one value, and this many kilobytes in one text.
     pub limit: Option<usize>,
     /// Passes over this many changes first.
     pub skip: usize,
@@ -38,7 +38,7 @@ pub struct ExplainedChange {
     pub fingerprint: Option<HashedText>,
     /// What the fingerprint takes.
     pub entries: Vec<Entry>,
-    /// What the seal takes.
+    /// What the seal takes, with a new object listed leaf by leaf.
     pub sealed: Vec<Entry>,
     /// How many more entries those two have.
     pub left_off: usize,
