@@ -154,6 +154,11 @@ impl Context<'_> {
         }
     }
 
+    /// Our own words, for someone to act on.
+    pub fn warn(&self, text: &str) {
+        self.job.progress.warn(&format!("{}: {text}", self.stack().id));
+    }
+
     /// Masks this value in the log for the rest of the run. Resolved secrets already are.
     pub fn hide(&self, value: &[u8]) {
         self.shared.hide(value);

@@ -2,10 +2,7 @@
 
 use jiff::Timestamp;
 use serde::Deserialize;
-use sluiceway_wire::{
-    marker::Marker,
-    rules::Editor,
-};
+use sluiceway_wire::{marker::Marker, rules::Editor};
 
 use super::shapes::{Actor, Page, editor, is_workflow};
 use crate::board::{Dashboard, Edit};

@@ -58,9 +58,7 @@ pub(super) async fn mocked_dependency(
             real.extend(outputs.into_iter().map(|(name, output)| (name, output.value)));
         }
         if dependency.uses(mocks, &real) {
-            let text =
-                format!("The plan uses the mock_outputs of {name}, so it cannot deploy yet.");
-            cx.log("plan", text.as_bytes(), false);
+            cx.warn(&format!("the plan uses the mock_outputs of {name}, so it cannot deploy yet"));
             return Ok(Some(name));
         }
     }
