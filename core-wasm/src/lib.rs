@@ -15,6 +15,7 @@ mod reviewer;
 pub mod rules;
 mod source;
 mod value;
+mod yaml;
 
 use wasm_bindgen::prelude::wasm_bindgen;
 

@@ -65,11 +65,16 @@ impl PathSet<'_> {
 
     /// Whether this path is one of the set, or lies above or below one.
     pub fn touches(&self, path: &str) -> bool {
+        self.covers(path) || self.leads_to(path)
+    }
+
+    /// Whether this path is one of the set, or lies above one.
+    pub fn leads_to(&self, path: &str) -> bool {
         let holds_one = |start: String| {
             let mut later = self.0.range::<str, _>((Bound::Included(&*start), Bound::Unbounded));
             later.next().is_some_and(|below| below.starts_with(&start))
         };
-        self.covers(path) || holds_one(format!("{path}.")) || holds_one(format!("{path}["))
+        self.0.contains(path) || holds_one(format!("{path}.")) || holds_one(format!("{path}["))
     }
 }
 

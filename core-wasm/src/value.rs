@@ -68,6 +68,34 @@ impl<'a> Value<'a> {
         }
     }
 
+    pub fn into_owned(self) -> Value<'static> {
+        let owned = |text: Cow<str>| Cow::Owned(text.into_owned());
+        match self {
+            Self::Null => Value::Null,
+            Self::Bool(flag) => Value::Bool(flag),
+            Self::Number(text) => Value::Number(owned(text)),
+            Self::String(text) => Value::String(owned(text)),
+            Self::List(items) => Value::List(items.into_iter().map(Self::into_owned).collect()),
+            Self::Map(map) => Value::Map(Map(map
+                .into_iter()
+                .map(|(key, child)| (owned(key), child.into_owned()))
+                .collect())),
+            Self::Secret => Value::Secret,
+            Self::Unknown => Value::Unknown,
+        }
+    }
+
+    /// The node at the end of these keys.
+    pub fn below_mut(&mut self, keys: &[&str]) -> Option<&mut Self> {
+        keys.iter().try_fold(self, |node, key| node.get_mut(*key))
+    }
+
+    /// Takes a member out of a map.
+    pub fn remove(&mut self, key: &str) -> Option<Self> {
+        let Self::Map(map) = self else { return None };
+        map.find(key).map(|index| map.0.remove(index).1)
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }

@@ -1,7 +1,10 @@
 //! One reader per tool, and the choice among them.
 
 mod files;
+mod helm;
+mod kubernetes;
 mod opentofu;
+mod pulumi;
 
 use sluiceway_wire::review::{Format, Unreadable};
 
@@ -18,21 +21,25 @@ pub fn read(task: Task, outputs: Outputs) -> Result<Reading, Unreadable> {
     let drift = drift.as_deref();
 
     let wanted = |format| task.hints.format.is_none_or(|wanted| wanted == format);
-    let document = input::document(&preview, |json| format_of(json).is_some_and(wanted))?;
+    // A diff can hold JSON, so it is looked for first. kubectl prints nothing for no changes.
+    let is_blank = task.hints.format == Some(Format::Kubectl) && preview.trim().is_empty();
+    if is_blank || wanted(Format::Kubectl) && kubernetes::is_diff(&preview) {
+        return kubernetes::read_diff(task, &preview, drift)?.settle();
+    }
+    let reader_of = |json: Raw| READERS.iter().find(|reader| wanted(reader.0) && reader.1(json));
+    let document = input::document(&preview, |json| reader_of(json).is_some())?;
     let json = document.root();
-    match format_of(json) {
-        Some(Format::Files) => files::read(task, json, drift),
-        _ => opentofu::read(task, json, drift),
-    }?
-    .settle()
+    reader_of(json).map_or(opentofu::read as Read, |reader| reader.2)(task, json, drift)?.settle()
 }
 
-fn format_of(json: Raw) -> Option<Format> {
-    if opentofu::is_plan(json) {
-        Some(Format::OpenTofu)
-    } else if files::is_preview(json) {
-        Some(Format::Files)
-    } else {
-        None
-    }
-}
+type Recognise = fn(Raw) -> bool;
+type Read = fn(Task, Raw, Option<&str>) -> Result<Reading, Unreadable>;
+
+const READERS: [(Format, Recognise, Read); 6] = [
+    (Format::OpenTofu, opentofu::is_plan, opentofu::read),
+    (Format::Files, files::is_preview, files::read),
+    (Format::Pulumi, pulumi::is_preview, pulumi::read),
+    (Format::Helm, helm::release::is_release, helm::release::read),
+    (Format::Helm, helm::plugin::is_diff, helm::plugin::read),
+    (Format::Kubectl, kubernetes::is_dry_run, kubernetes::read_dry_run),
+];
