@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Context, PreviewFailure, Previewed, files, opentofu};
+use super::{Context, PreviewFailure, Previewed, files, helm, kubernetes, opentofu, pulumi};
 use crate::{
     repo::{Stack, ToolOptions},
     secrets::Reference,
@@ -12,9 +12,9 @@ pub(super) async fn preview(cx: &Context<'_>, drift: bool) -> Result<Previewed, 
     match &cx.stack().tool {
         ToolOptions::OpenTofu(options) => opentofu::preview(cx, options, drift).await,
         ToolOptions::Files => files::preview(cx, drift),
-        ToolOptions::Kubectl(_) | ToolOptions::Helm(_) | ToolOptions::Pulumi => {
-            Err(PreviewFailure::ToolMissing)
-        }
+        ToolOptions::Kubectl(options) => kubernetes::preview(cx, options, drift).await,
+        ToolOptions::Helm(options) => helm::preview(cx, options, drift).await,
+        ToolOptions::Pulumi => pulumi::preview(cx, drift).await,
     }
 }
 
@@ -24,7 +24,8 @@ pub fn references(root: &Path, stack: &Stack) -> Result<Vec<Reference>, String> 
     let mut all = match &stack.tool {
         ToolOptions::Files => files::references(root, stack)?,
         ToolOptions::OpenTofu(_) => opentofu::check_secrets(stack).map(|()| Vec::new())?,
-        ToolOptions::Kubectl(_) | ToolOptions::Helm(_) | ToolOptions::Pulumi => Vec::new(),
+        ToolOptions::Kubectl(_) => kubernetes::references(root, stack)?,
+        ToolOptions::Helm(_) | ToolOptions::Pulumi => Vec::new(),
     };
     all.extend(stack.secrets.values().map(|used| used.reference.clone()));
     all.extend(stack.fingerprint_key.clone());

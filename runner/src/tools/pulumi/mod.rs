@@ -1,1 +1,93 @@
-//! Pulumi stacks.
+//! Pulumi stacks. Pulumi saves no plan: `up` runs the program again.
+
+use async_trait::async_trait;
+use serde_json::Value;
+use sluiceway_wire::review::{Format, Hints};
+
+use super::{
+    Change, Context, DeployFailure, Exit, PreviewFailure, Previewed, Version, VersionCheck,
+    child::{Command, Ended},
+};
+
+const VERSION: VersionCheck =
+    VersionCheck { program: "pulumi", args: &["version"], after: "", minimum: Version(3, 229, 0) };
+
+const STREAMING: &str = "PULUMI_ENABLE_STREAMING_JSON_PREVIEW";
+
+struct Up;
+
+pub(super) async fn preview(cx: &Context<'_>, drift: bool) -> Result<Previewed, PreviewFailure> {
+    cx.version(&VERSION).await?;
+    let preview =
+        read(cx, "preview", command(cx, &["preview", "--json"]).env_remove(STREAMING)).await?;
+    let refresh = command(cx, &["refresh", "--preview-only", "--json"]).env(STREAMING, "true");
+    let drift = if drift { Some(read(cx, "drift check", refresh).await) } else { None };
+    Ok(Previewed {
+        hints: Hints { format: Some(Format::Pulumi), ..Hints::default() },
+        preview,
+        drift,
+        references: Vec::new(),
+        unstable: false,
+        change: Box::new(Up),
+    })
+}
+
+#[async_trait]
+impl Change for Up {
+    async fn deploy(self: Box<Self>, cx: &Context<'_>, repair: bool) -> Result<(), DeployFailure> {
+        let mut words = vec!["up", "--yes", "--skip-preview"];
+        words.extend(repair.then_some("--refresh"));
+        words.push("--suppress-outputs");
+        let log = |ended: &Ended| {
+            cx.log_captured("up", &ended.stdout, ended.failed());
+            cx.log_captured("up", &ended.stderr, ended.failed());
+        };
+        cx.run_with("up", command(cx, &words), log).await?.success()?;
+        Ok(())
+    }
+}
+
+fn command(cx: &Context<'_>, words: &[&str]) -> Command {
+    let command = cx.command("pulumi").env("PULUMI_SKIP_UPDATE_CHECK", "true").args(words);
+    let stack = cx.stack().name.iter().flat_map(|name| ["--stack", name]);
+    command.args(["--non-interactive", "--color", "never"]).args(stack)
+}
+
+/// Runs a command whose stdout is JSON with values in it, of which only diagnostics are logged.
+async fn read(cx: &Context<'_>, step: &str, command: Command) -> Result<Vec<u8>, PreviewFailure> {
+    let log = |ended: &Ended| {
+        cx.log_captured(step, &ended.stderr, ended.failed());
+        cx.log(step, diagnostics(&ended.stdout.bytes).as_bytes(), ended.failed());
+    };
+    let finished = cx.run_with(step, command, log).await?;
+    Err(match finished.code {
+        Some(0) => return Ok(finished.stdout.bytes),
+        Some(2) => PreviewFailure::Configuration,
+        Some(3) => PreviewFailure::Authentication,
+        Some(4) => PreviewFailure::Resource,
+        Some(6) => PreviewFailure::StackNotFound,
+        Some(9) => PreviewFailure::ToolTimedOut,
+        code => PreviewFailure::Exited(Exit(code)),
+    })
+}
+
+/// The messages of a preview, or of a stream of events.
+fn diagnostics(stdout: &[u8]) -> String {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Document {
+        #[serde(default)]
+        diagnostics: Vec<Value>,
+        diagnostic_event: Option<Value>,
+    }
+    // Pulumi may print lines of its own before the JSON.
+    let lines = stdout.split_inclusive(|byte| *byte == b'\n');
+    let start = lines.take_while(|line| !line.starts_with(b"{")).map(<[u8]>::len).sum();
+    let json = serde_json::Deserializer::from_slice(stdout.get(start..).unwrap_or_default());
+    json.into_iter::<Document>()
+        .map_while(Result::ok)
+        .flat_map(|document| document.diagnostics.into_iter().chain(document.diagnostic_event))
+        .filter(|diagnostic| diagnostic["severity"] != "debug")
+        .filter_map(|diagnostic| Some(format!("{}\n", diagnostic["message"].as_str()?.trim_end())))
+        .collect()
+}

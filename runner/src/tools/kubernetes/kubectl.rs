@@ -1,0 +1,270 @@
+//! kubectl's commands. Objects go in on stdin, so no Secret is written to a file.
+
+use std::{collections::BTreeSet, path::PathBuf};
+
+use zeroize::Zeroizing;
+
+use super::{
+    Scrubber, cause,
+    object::{BadObjects, Object},
+};
+use crate::{
+    repo::KubectlOptions,
+    tools::{
+        Context, Finished, PreviewFailure, RunError, Version, VersionCheck,
+        child::{Command, Ended},
+    },
+};
+
+const VERSION: VersionCheck = VersionCheck {
+    program: "kubectl",
+    args: &["version", "--client", "--output=json"],
+    after: "gitVersion",
+    minimum: Version(1, 34, 0),
+};
+
+pub struct Kubectl<'a> {
+    cx: &'a Context<'a>,
+    options: &'a KubectlOptions,
+    pub scrubber: Scrubber,
+}
+
+impl<'a> Kubectl<'a> {
+    pub async fn new(
+        cx: &'a Context<'a>,
+        options: &'a KubectlOptions,
+        scrubber: Scrubber,
+    ) -> Result<Self, PreviewFailure> {
+        cx.version(&VERSION).await?;
+        Ok(Self { cx, options, scrubber })
+    }
+
+    pub fn manager(&self) -> &'a str {
+        self.options.field_manager.as_deref().unwrap_or("kubectl")
+    }
+
+    pub async fn kustomize(&self) -> Result<Vec<u8>, PreviewFailure> {
+        let built = self.run("kustomize", self.local("kustomize").arg(".")).await?;
+        if built.code != Some(0) {
+            return Err(PreviewFailure::Refused("the kustomization could not be built".to_owned()));
+        }
+        Ok(built.stdout.bytes)
+    }
+
+    pub async fn read_files(&mut self, files: &[PathBuf]) -> Result<Vec<Object>, PreviewFailure> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
+        // The flag's value is a line of CSV.
+        let quoted =
+            |file: &PathBuf| format!("\"./{}\"", file.to_string_lossy().replace('"', "\"\""));
+        let command = self.local("patch");
+        self.read(
+            files.iter().fold(command, |command, file| command.option("--filename", quoted(file))),
+        )
+        .await
+    }
+
+    pub async fn read_text(&mut self, yaml: Vec<u8>) -> Result<Vec<Object>, PreviewFailure> {
+        self.read(self.local("patch").arg("--filename=-").stdin(yaml)).await
+    }
+
+    /// An empty local patch turns YAML into objects by kubectl's own rules, where `on` is true.
+    async fn read(&mut self, patch: Command) -> Result<Vec<Object>, PreviewFailure> {
+        let command = patch.args(["--local", "--type=merge", "--patch={}", "--output=json"]);
+        let read = self.run_expecting("read", command, "no objects passed").await?;
+        let refuse = |why: &str| PreviewFailure::Refused(why.to_owned());
+        let json =
+            read.map_err(|_| refuse("a manifest is not valid YAML, or not a Kubernetes object"))?;
+        self.objects(&json)
+    }
+
+    /// The live form of those that exist. An object of a kind that the cluster lacks does not.
+    pub async fn get(&mut self, wanted: &[Object]) -> Result<Vec<Object>, PreviewFailure> {
+        if wanted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let stubs: Vec<_> = wanted.iter().map(|object| object.id.stub()).collect();
+        let command = self.command("get").args([
+            "--ignore-not-found",
+            "--show-managed-fields",
+            "--output=json",
+        ]);
+        let got =
+            self.run_expecting("get", feed(command, lines(&stubs)), "no matches for kind").await?;
+        self.objects(&got?)
+    }
+
+    /// Where an object goes that names no namespace.
+    pub async fn default_namespace(&self) -> Result<String, PreviewFailure> {
+        if let Some(namespace) = &self.options.namespace {
+            return Ok(namespace.clone());
+        }
+        let command =
+            self.command("config").args(["view", "--minify", "--output=jsonpath={..namespace}"]);
+        let printed = cause::output(self.run("config", command).await?)?;
+        let printed = String::from_utf8_lossy(&printed);
+        Ok(printed.split_whitespace().next().unwrap_or("default").to_owned())
+    }
+
+    /// The group and kind of what lives outside namespaces.
+    pub async fn cluster_scoped(&self) -> Result<BTreeSet<(String, String)>, PreviewFailure> {
+        let command = self.command("api-resources").args(["--namespaced=false", "--no-headers"]);
+        let listed = self.run("api-resources", command).await?;
+        // It lists the rest and then fails when one aggregated API is down.
+        let table = if listed.stdout.bytes.is_empty() {
+            cause::output(listed)?
+        } else {
+            listed.stdout.bytes
+        };
+        let kind = |row: &str| {
+            let mut columns = row.split_whitespace().rev();
+            let (kind, version) = (columns.next()?, columns.nth(1)?);
+            Some((
+                version.split_once('/').map_or("", |(group, _)| group).to_owned(),
+                kind.to_owned(),
+            ))
+        };
+        Ok(String::from_utf8_lossy(&table).lines().filter_map(kind).collect())
+    }
+
+    /// Each object that would change, whole, as it is and as it would be.
+    pub async fn diff(
+        &self,
+        objects: &[Object],
+        managed_fields: bool,
+    ) -> Result<Vec<u8>, PreviewFailure> {
+        if objects.is_empty() {
+            return Ok(Vec::new());
+        }
+        // kubectl writes both sides to files, which a killed run would leave behind.
+        let scratch = self.cx.scratch()?;
+        let command = self
+            .server_side("diff")
+            .args(managed_fields.then_some("--show-managed-fields"))
+            .env("KUBECTL_EXTERNAL_DIFF", "diff -N -U1000000")
+            .env("LC_ALL", "C")
+            .env("TMPDIR", scratch.path());
+        let compared = self.run("diff", feed(command, lines(objects))).await?;
+        match compared.code {
+            Some(1) if compared.stdout.bytes.is_empty() => Err(cause::of(&compared).unwrap_or(PreviewFailure::Unreadable)),
+            Some(1) => Ok(compared.stdout.bytes),
+            _ if cause::says(&compared, "Apply failed with") => Err(PreviewFailure::Refused(
+                "another field manager, such as a hand edit, holds a field that the manifests set; \
+                 set forceConflicts to take it back"
+                    .to_owned(),
+            )),
+            _ => cause::output(compared),
+        }
+    }
+
+    pub async fn apply(&self, objects: &[Object]) -> Result<(), RunError> {
+        if objects.is_empty() {
+            return Ok(());
+        }
+        self.change("apply", feed(self.server_side("apply"), lines(objects))).await
+    }
+
+    /// Applies under another manager, which takes whatever it sets.
+    pub async fn apply_as(
+        &self,
+        manager: &str,
+        manifest: Zeroizing<Vec<u8>>,
+    ) -> Result<(), RunError> {
+        let command = self.command("apply").args(["--server-side", "--force-conflicts"]);
+        self.change("apply", feed(command.option("--field-manager", manager), manifest)).await
+    }
+
+    /// Applies Namespaces and CRDs, and returns once the objects that need them can follow.
+    pub async fn establish(&self, foundations: &[Object]) -> Result<(), RunError> {
+        self.apply(foundations).await?;
+        let definitions = foundations.iter().filter(|object| object.id.is_definition());
+        let stubs: Vec<_> = definitions.map(|object| object.id.stub()).collect();
+        if stubs.is_empty() {
+            return Ok(());
+        }
+        let command = self.command("wait").args(["--for=condition=Established", "--timeout=2m"]);
+        self.change("wait", feed(command, lines(&stubs))).await
+    }
+
+    pub async fn delete(&self, objects: &[Object]) -> Result<(), RunError> {
+        let command = self.command("delete").arg("--ignore-not-found");
+        self.change("delete", feed(command, lines(objects))).await
+    }
+
+    fn objects(&mut self, json: &[u8]) -> Result<Vec<Object>, PreviewFailure> {
+        let objects = Object::all_in(json).map_err(|bad| match bad {
+            BadObjects::NotJson => PreviewFailure::Unreadable,
+            BadObjects::Unnamed => PreviewFailure::Refused(
+                "an object lacks its apiVersion, kind or metadata.name".to_owned(),
+            ),
+        })?;
+        for secret in objects.iter().filter(|object| object.id.is_secret()) {
+            self.scrubber.hide_secret(secret.body());
+        }
+        Ok(objects)
+    }
+
+    fn local(&self, verb: &str) -> Command {
+        // A user's kuberc can add flags to any command.
+        self.cx.command("kubectl").env("KUBERC", "off").arg(verb)
+    }
+
+    fn command(&self, verb: &str) -> Command {
+        let target =
+            [("--context", &self.options.context), ("--namespace", &self.options.namespace)];
+        let flags = target
+            .into_iter()
+            .filter_map(|(flag, value)| Some(format!("{flag}={}", value.as_ref()?)));
+        self.local(verb).args(flags)
+    }
+
+    fn server_side(&self, verb: &str) -> Command {
+        let force = self.options.force_conflicts.then_some("--force-conflicts");
+        self.command(verb)
+            .arg("--server-side")
+            .args(force)
+            .option("--field-manager", self.manager())
+    }
+
+    async fn run(&self, step: &str, command: Command) -> Result<Finished, RunError> {
+        let log = |ended: &Ended| {
+            // A diff that finds a difference exits with 1.
+            let failed = ended.failed() && (step, ended.code) != ("diff", Some(1));
+            self.scrubber.log(self.cx, step, &ended.stderr, failed);
+        };
+        self.cx.run_with(step, command, log).await
+    }
+
+    /// A command whose only errors hold this phrase has succeeded.
+    async fn run_expecting(
+        &self,
+        step: &str,
+        command: Command,
+        phrase: &str,
+    ) -> Result<Result<Vec<u8>, PreviewFailure>, RunError> {
+        let finished = self.cx.run_with(step, command.output_limit(256 << 20), |_| {}).await?;
+        let errors = String::from_utf8_lossy(&finished.stderr.bytes);
+        let mut errors = errors.lines().filter(|line| !line.starts_with("Warning:")).peekable();
+        if errors.peek().is_some() && errors.all(|line| line.contains(phrase)) {
+            return Ok(Ok(finished.stdout.bytes));
+        }
+        self.scrubber.log(self.cx, step, &finished.stderr, finished.code != Some(0));
+        Ok(cause::output(finished))
+    }
+
+    async fn change(&self, step: &str, command: Command) -> Result<(), RunError> {
+        let finished = self.run(step, command).await?;
+        self.scrubber.log(self.cx, step, &finished.stdout, false);
+        finished.success().map(drop)
+    }
+}
+
+fn lines(objects: &[Object]) -> Zeroizing<Vec<u8>> {
+    let lines = objects.iter().map(|object| format!("{}\n", object.body()));
+    Zeroizing::new(lines.collect::<String>().into_bytes())
+}
+
+fn feed(command: Command, input: Zeroizing<Vec<u8>>) -> Command {
+    command.arg("--filename=-").stdin(input)
+}
