@@ -42,6 +42,8 @@ pub enum Event<'a> {
         text: &'a str,
         failed: bool,
     },
+    /// A stack's changes as plain text, whole. It holds no hidden value.
+    Diff { stack: &'a StackId, text: &'a str },
     /// A value from an env file that a CI log must hide from now on. Never printed otherwise.
     Mask(&'a str),
 }

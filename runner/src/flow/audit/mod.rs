@@ -1,0 +1,1 @@
+//! Checks a published row against its commit.

@@ -1,0 +1,162 @@
+//! Deploying many records in one run: side by side, each layer as soon as it is ready, while the
+//! dashboard follows.
+
+use std::{collections::VecDeque, sync::Arc, time::Duration};
+
+use futures_util::{StreamExt, stream::FuturesUnordered};
+use sluiceway_wire::rules::Stand;
+use tokio::sync::mpsc;
+
+use super::{
+    apply::{Applied, Apply},
+    context::Flow,
+    error::Error,
+    queue::{self, Ready},
+    reason::Outcome,
+    records::{Records, queued, stand},
+    redraw::{self, Edits, Fresh, History, Live},
+    report::{Attempt, Report},
+    settle::settle,
+    words,
+};
+use crate::board::Record;
+
+/// Between two redraws, so that a hundred quick deploys do not make a hundred writes.
+const REDRAW_PAUSE: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// Only the records given. Other jobs of this run have the rest.
+    TheseRecords,
+    /// Also whatever waits behind them, and then it settles.
+    WholeChain,
+}
+
+/// Something that the dashboard should show. `None` asks only for a redraw from the records.
+type News = Option<Box<(Attempt, Option<Fresh>)>>;
+
+pub async fn deploy(flow: &Flow<'_>, first: Vec<Record>, reach: Reach, report: &mut Report) {
+    let (tell, news) = mpsc::unbounded_channel();
+    let mut drawn = Report::default();
+    let deploys = async {
+        let result = deploy_all(flow, first, reach, &tell, report).await;
+        report.note(result);
+        if reach == Reach::WholeChain {
+            let settled = settle(flow, report).await;
+            report.note(settled);
+            tell.send(None).ok();
+        }
+        drop(tell);
+    };
+    tokio::join!(deploys, follow(flow, news, &mut drawn));
+
+    report.errors.append(&mut drawn.errors);
+    report.next.previews.append(&mut drawn.next.previews);
+    report.dashboard = drawn.dashboard.or(report.dashboard.take());
+}
+
+async fn deploy_all(
+    flow: &Flow<'_>,
+    first: Vec<Record>,
+    reach: Reach,
+    tell: &mpsc::UnboundedSender<News>,
+    report: &mut Report,
+) -> Result<(), Error> {
+    let wanted = first.iter().map(|record| record.stack.clone()).collect();
+    let (live, records) = tokio::join!(Live::read(flow.board, flow.core), queue::read(flow, wanted));
+    let (live, mut records) = (&live?.unwrap_or_else(Live::none), Arc::new(records?));
+    let on_deploy = &|| drop(tell.send(None));
+    let apply = async |record: Record, records: Arc<Records>| {
+        Apply { flow, records: &records, live, on_deploy }.run(&record).await
+    };
+
+    let mut waiting: VecDeque<_> = first.into_iter().map(|one| (one, records.clone())).collect();
+    let mut running = FuturesUnordered::new();
+    let mut starting = FuturesUnordered::new();
+    // Whether a record has ended since queued ones were last looked at.
+    let mut look_again = true;
+    loop {
+        let go_on = !flow.stop.is_cancelled();
+        while go_on && running.len() < flow.options.pool.get() {
+            let Some((record, records)) = waiting.pop_front() else { break };
+            running.push(apply(record, records));
+        }
+        let any_queued = records.all_open().any(|record| queued(record).is_some());
+        if go_on && look_again && any_queued && reach == Reach::WholeChain && starting.is_empty() {
+            look_again = false;
+            starting.push(next_layer(flow));
+        }
+        // Deploys must be polled all the while, or their tools would stall on a full pipe.
+        tokio::select! {
+            biased;
+            Some(Applied { attempt, row, mut errors }) = running.next() => {
+                report.errors.append(&mut errors);
+                if attempt.ending.is_some() {
+                    tell.send(Some(Box::new((attempt.clone(), row)))).ok();
+                }
+                report.attempts.push(attempt);
+                look_again = true;
+            }
+            Some((mut layer, now)) = starting.next() => {
+                if let Some(now) = report.note(now) {
+                    records = Arc::new(now);
+                    waiting.extend(layer.started.iter().map(|one| (one.clone(), records.clone())));
+                }
+                report.started.append(&mut layer.started);
+                report.attempts.append(&mut layer.attempts);
+            }
+            else => return Ok(()),
+        }
+    }
+}
+
+/// Starts what is ready, and gives the records as they are after that.
+async fn next_layer(flow: &Flow<'_>) -> (Report, Result<Records, Error>) {
+    let mut layer = Report::default();
+    let records = async {
+        let mut records = queue::read(flow, Vec::new()).await?;
+        queue::advance(flow, &mut records, Ready::Deploy, &mut layer).await?;
+        // Whether a record may be taken is judged on a list that was read after it was opened.
+        if layer.started.is_empty() { Ok(records) } else { queue::read(flow, Vec::new()).await }
+    };
+    let records = records.await;
+    (layer, records)
+}
+
+/// Redraws as news comes in, until the last of it.
+async fn follow(flow: &Flow<'_>, mut news: mpsc::UnboundedReceiver<News>, report: &mut Report) {
+    let mut history = None;
+    let mut batch = Vec::new();
+    while !batch.is_empty() || news.recv_many(&mut batch, usize::MAX).await > 0 {
+        let (attempts, rows): (Vec<_>, Vec<_>) = batch.drain(..).flatten().map(|news| *news).unzip();
+        if history.is_none() && attempts.iter().any(|attempt| attempt.outcome == Outcome::Deployed) {
+            history = History::read(flow).await;
+        }
+        let rows = rows.into_iter().flatten().map(|fresh| (fresh.row.stack.clone(), fresh)).collect();
+        let edits = Edits { rows, history: history.clone(), ..Edits::default() };
+
+        let errors_before = report.errors.len();
+        redraw::update(flow, &edits, report).await;
+        if report.errors.len() > errors_before {
+            // Rows that said nothing new are drawn again by the next write.
+            if attempts.is_empty() && !news.is_closed() {
+                report.errors.drain(errors_before..).for_each(|e| flow.progress.warn(&e.to_string()));
+            }
+            report.next.previews.extend(edits.rows.into_keys());
+        }
+        if let Some(comment) = words::refusals_comment(&attempts) {
+            let commented = flow.board.comment(&comment).await;
+            report.note(commented);
+        }
+
+        let until_closed = async { while news.recv_many(&mut batch, usize::MAX).await > 0 {} };
+        tokio::time::timeout(REDRAW_PAUSE, until_closed).await.ok();
+    }
+}
+
+/// The records that this run opened and has not yet taken.
+pub fn untouched(report: &Report) -> Vec<Record> {
+    let attempted = |record: &Record| report.attempts.iter().any(|one| one.record == record.id);
+    let waiting = report.started.iter().filter(|one| stand(one) == Stand::Waiting && !attempted(one));
+    waiting.cloned().collect()
+}

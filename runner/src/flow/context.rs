@@ -1,0 +1,96 @@
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
+
+use jiff::Timestamp;
+use tokio_util::sync::CancellationToken;
+
+use super::records::Ledger;
+use crate::{
+    board::Board,
+    dashboard::{Links, Look},
+    host::Core,
+    progress::Progress,
+    repo::{Checkout, Repo},
+    tools::Tool,
+};
+
+/// All that a flow can reach.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub board: &'a dyn Board,
+    pub tool: &'a dyn Tool,
+    pub checkout: &'a dyn Checkout,
+    pub repo: &'a Repo,
+    pub core: &'a Core,
+    pub progress: &'a dyn Progress,
+    pub clock: &'a (dyn Fn() -> Timestamp + Sync),
+    /// Cancelled on Ctrl-C: start nothing more, and end what is open.
+    pub stop: &'a CancellationToken,
+    pub options: &'a Options,
+}
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// How many stacks are previewed or deployed at once.
+    pub pool: NonZeroUsize,
+    /// For a stack that sets none of its own.
+    pub preview_timeout: Duration,
+    pub deploy_timeout: Option<Duration>,
+    /// Before a scan tries a failed preview once more.
+    pub second_try_pause: Duration,
+    pub dry_run: bool,
+    /// Where to keep the tools' output for a later audit.
+    pub keep_output: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        // Previews are bound by the processor, and a few at once can fill the memory.
+        const MOST: NonZeroUsize = NonZeroUsize::MIN.saturating_add(7);
+        Self {
+            pool: std::thread::available_parallelism().map_or(NonZeroUsize::MIN, |n| n.min(MOST)),
+            preview_timeout: Duration::from_mins(10),
+            deploy_timeout: None,
+            second_try_pause: Duration::from_secs(10),
+            dry_run: false,
+            keep_output: None,
+        }
+    }
+}
+
+/// One run: its context, and what it remembers between steps.
+pub(super) struct Flow<'a> {
+    cx: Context<'a>,
+    pub ledger: Ledger<'a>,
+    links: Links,
+}
+
+impl<'a> Flow<'a> {
+    pub fn new(cx: Context<'a>) -> Self {
+        Self { cx, ledger: Ledger::new(cx.board), links: cx.board.links() }
+    }
+
+    pub fn look(&self) -> Look<'_> {
+        Look {
+            capacity: self.board.capacity(),
+            deploy_order: self.repo.deploy_order(),
+            ..Look::new(&self.repo.settings, &self.links)
+        }
+    }
+
+    /// The paths that changed from `base` to the checkout's commit, or `None` if anything may have.
+    pub async fn changed_since(&self, base: &str) -> Option<Vec<String>> {
+        if let Some(paths) = self.checkout.changed_since(base) {
+            return Some(paths);
+        }
+        let compared = self.board.forge()?.changed_between(base, Some(self.checkout.commit())).await;
+        compared.inspect_err(|error| self.progress.warn(&error.to_string())).ok()?
+    }
+}
+
+impl<'a> std::ops::Deref for Flow<'a> {
+    type Target = Context<'a>;
+
+    fn deref(&self) -> &Context<'a> {
+        &self.cx
+    }
+}

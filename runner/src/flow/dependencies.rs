@@ -1,0 +1,28 @@
+use sluiceway_wire::{StackId, marker::RowState, rules::Dependency};
+
+use super::{records::Records, redraw::Live};
+use crate::repo::Repo;
+
+/// How a stack's dependencies stand. `previewed` says whether a stack is pending, where this run
+/// has just looked; for the rest their rows say.
+pub fn of(
+    stack: &StackId,
+    repo: &Repo,
+    live: &Live,
+    records: &Records,
+    previewed: impl Fn(&StackId) -> Option<bool>,
+) -> Vec<Dependency> {
+    let body = live.ours();
+    let left_off = body.root.as_ref().map(|root| root.left_off).unwrap_or_default();
+    let by_its_row = |dependency| match body.rows.get(dependency) {
+        Some(row) => row.marker.state == Some(RowState::Pending),
+        // No row is no proof of being in sync, unless all that was left off was.
+        None => left_off.pending > 0 || left_off.rows() == 0,
+    };
+    let stands = |dependency: &StackId| Dependency {
+        stack: dependency.clone(),
+        pending: previewed(dependency).unwrap_or_else(|| by_its_row(dependency)),
+        open: records.open(dependency).is_some(),
+    };
+    repo.dependencies(stack).into_iter().map(stands).collect()
+}

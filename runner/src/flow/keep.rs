@@ -1,0 +1,44 @@
+//! `--keep-output`: after a deploy the preview cannot be made again, so an audit needs a copy.
+
+use std::{
+    fs::DirBuilder,
+    io::{self, Write},
+    os::unix::fs::DirBuilderExt,
+    path::Path,
+};
+
+use sluiceway_wire::StackId;
+
+use crate::tools::Output;
+
+pub fn keep(folder: &Path, stack: &StackId, output: &Output) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let name = file_name(stack);
+    write(folder, &format!("{name}.preview"), &output.preview)?;
+    let drift = format!("{name}.drift");
+    match &output.drift {
+        Some(bytes) => write(folder, &drift, bytes),
+        // An older one beside the new preview would fail an audit.
+        None => std::fs::remove_file(folder.join(drift)).or_else(|error| match error.kind() {
+            io::ErrorKind::NotFound => Ok(()),
+            _ => Err(error),
+        }),
+    }
+}
+
+/// A temporary file has mode 0600 from its first byte, and the rename follows no symlink.
+fn write(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.persist(folder.join(name))?;
+    Ok(())
+}
+
+/// Two ids never share a name, and no name leaves the folder.
+fn file_name(stack: &StackId) -> String {
+    let encode = |byte: u8| match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    stack.as_str().bytes().map(encode).collect()
+}

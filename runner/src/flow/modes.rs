@@ -1,0 +1,158 @@
+//! The steps of each mode. A failing step stops nothing after it: the report has every error.
+
+use super::{
+    chain::{self, Reach},
+    context::{Context, Flow},
+    error::Error,
+    queue::Ready,
+    reason::Reason,
+    records::{Ledger, started},
+    redraw::{self, Edits, Live},
+    report::{Attempt, NextRun, Report},
+    resolve::resolve,
+    scan::{self, Scan},
+    settle::settle,
+};
+use crate::{
+    board::{Author, Board, RecordId},
+    dashboard::{self, Look, Notice},
+    host::Core,
+    repo::Settings,
+};
+
+#[derive(Debug, Clone)]
+pub enum Mode {
+    Scan(Scan),
+    /// Opens records for other jobs to deploy. Without `ticks`, it only starts queued records.
+    Resolve { ticks: bool },
+    Apply(RecordId),
+    Settle,
+    /// All of it in one run: resolve if `ticks` is given, then scan, deploying after each.
+    Auto { ticks: Option<bool>, scan: Option<Scan> },
+}
+
+pub async fn run(cx: Context<'_>, mode: &Mode) -> Report {
+    let flow = &Flow::new(cx);
+    let mut report = Report::default();
+    let result = match mode {
+        Mode::Scan(request) => scan::scan(flow, request, &mut report).await,
+        Mode::Resolve { ticks } => resolve(flow, *ticks, Ready::HandOn, &mut report).await,
+        Mode::Apply(record) => apply(flow, *record, &mut report).await,
+        Mode::Settle => settle_and_redraw(flow, &mut report).await,
+        Mode::Auto { ticks, scan } => {
+            auto(flow, *ticks, scan.as_ref(), &mut report).await;
+            Ok(())
+        }
+    };
+    report.note(result);
+    if matches!(mode, Mode::Scan(_)) {
+        // A scan that asked for another run could go on asking for ever.
+        return report;
+    }
+    if report.scan.as_ref().is_some_and(|scan| scan.counts.is_none()) {
+        report.next.previews.clear();
+    }
+    let result = follow_up(flow, &mut report).await;
+    report.note(result);
+    report
+}
+
+async fn auto(flow: &Flow<'_>, ticks: Option<bool>, scan: Option<&Scan>, report: &mut Report) {
+    if let Some(ticks) = ticks {
+        let result = resolve(flow, ticks, Ready::Deploy, report).await;
+        report.note(result);
+        // A rescan or a merge should not have to wait for the deploys.
+        if flow.board.forge().is_some() && (report.next.full_scan || !report.next.merged.is_empty()) {
+            let result = follow_up(flow, report).await;
+            report.note(result);
+        }
+        deploy_started(flow, report).await;
+    }
+    if let Some(request) = scan.filter(|_| !flow.stop.is_cancelled()) {
+        let result = scan::scan(flow, request, report).await;
+        report.note(result);
+        deploy_started(flow, report).await;
+    }
+}
+
+async fn deploy_started(flow: &Flow<'_>, report: &mut Report) {
+    let records = chain::untouched(report);
+    if !records.is_empty() {
+        chain::deploy(flow, records, Reach::WholeChain, report).await;
+    }
+}
+
+async fn apply(flow: &Flow<'_>, id: RecordId, report: &mut Report) -> Result<(), Error> {
+    let record = flow.board.record(id).await?.ok_or(Error::NoRecord(id.0))?;
+    chain::deploy(flow, vec![record], Reach::TheseRecords, report).await;
+    Ok(())
+}
+
+async fn settle_and_redraw(flow: &Flow<'_>, report: &mut Report) -> Result<(), Error> {
+    let settled = settle(flow, report).await;
+    if flow.ledger.has_written() {
+        redraw::update(flow, &Edits::default(), report).await;
+    }
+    settled
+}
+
+/// Hands what is left to another run. Where nothing can start one, this run does it.
+async fn follow_up(flow: &Flow<'_>, report: &mut Report) -> Result<(), Error> {
+    let NextRun { full_scan, previews, merged, start } = std::mem::take(&mut report.next);
+    match flow.board.forge() {
+        Some(forge) if full_scan || start || !previews.is_empty() || !merged.is_empty() => {
+            // Naming the merges narrows the scan.
+            forge.dispatch(if full_scan { &[] } else { &merged }).await?;
+            report.dispatched = true;
+            Ok(())
+        }
+        None if !previews.is_empty() && !flow.stop.is_cancelled() => {
+            scan::restore_rows(flow, &previews, report).await
+        }
+        _ => Ok(()),
+    }
+}
+
+/// For a run that cannot do its work, as when its config is broken. It ends the records that it
+/// would have deployed, and says so on the dashboard, which would otherwise look current.
+pub async fn give_up(
+    board: &dyn Board,
+    core: &Core,
+    settings: &Settings,
+    mode: &Mode,
+    notice: Option<&Notice>,
+) -> Report {
+    let mut report = Report::default();
+    let ended = end_own_records(board, mode, &mut report).await;
+    report.note(ended);
+    if let Some(notice) = notice {
+        let noted = put_notice(board, core, settings, notice).await;
+        report.note(noted);
+    }
+    report
+}
+
+async fn end_own_records(board: &dyn Board, mode: &Mode, report: &mut Report) -> Result<(), Error> {
+    let (records, reason) = match mode {
+        Mode::Apply(id) => (Vec::from_iter(board.record(*id).await?), Reason::StoppedEarly),
+        Mode::Settle => (board.records(&[]).await?, Reason::RunEnded),
+        _ => return Ok(()),
+    };
+    for record in records.iter().filter(|record| record.is_open()) {
+        if started(record).is_some_and(|deploy| deploy.run.id == board.run().id) {
+            let ended = Ledger::new(board).end(record, &reason).await?;
+            report.attempts.push(Attempt::ended(&ended, reason.clone()));
+        }
+    }
+    Ok(())
+}
+
+async fn put_notice(board: &dyn Board, core: &Core, settings: &Settings, notice: &Notice) -> Result<(), Error> {
+    let Some(live) = Live::read(board, core).await?.filter(|live| !live.is_newer_format()) else {
+        return Ok(());
+    };
+    let Some(text) = live.ours_with_ticks() else { return Ok(()) };
+    let text = dashboard::with_notice(&text, notice, &Look::new(settings, &board.links()));
+    board.write_dashboard(&live.dashboard, &text, Author::Sluiceway).await?;
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! One stack's preview: from the tool, as bytes, into the module.
+
+use std::{sync::Arc, time::Duration};
+
+use serde::{Deserialize, Serialize};
+use sluiceway_wire::{
+    Approval, Digest, StackId,
+    payload::Run,
+    review::{Diff, Read, Standing, Unreadable, UnreadableKind},
+};
+
+use super::{context::Context, keep::keep};
+use crate::{
+    dashboard::{self, Content, Note, Row},
+    host::{Core, CoreError},
+    repo::Stack,
+    tools::{Job, Output, Plan, PreviewFailure},
+};
+
+/// Reading more than this takes long enough to hold up the pipes of other previews.
+const READ_ASIDE_FROM: usize = 1 << 20;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Previewed {
+    pub stack: StackId,
+    pub took: Duration,
+    pub result: Result<Seen, PreviewFailure>,
+}
+
+/// What a preview found. It holds no hidden value.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Seen {
+    pub diff: Diff,
+    pub source: Option<Digest>,
+    /// Why a drift check that was asked for gave no answer.
+    pub drift_failure: Option<PreviewFailure>,
+    pub references: Vec<String>,
+    pub unstable: bool,
+}
+
+impl Seen {
+    /// `None` for a stack that is in sync.
+    pub fn approval(&self) -> Option<Approval> {
+        (self.diff.standing != Standing::InSync).then(|| self.diff.approval(self.source))
+    }
+
+    pub fn has_drift(&self) -> bool {
+        !self.diff.drift.is_empty()
+    }
+
+    pub fn destroys(&self) -> usize {
+        self.diff.changes.iter().filter(|change| change.op.destroys()).count()
+    }
+}
+
+pub fn row(stack: &StackId, result: &Result<Seen, PreviewFailure>, run: Run) -> Row {
+    let content = match result {
+        Ok(seen) => Content::Previewed(dashboard::Previewed {
+            diff: Arc::new(seen.diff.clone()),
+            source: seen.source,
+            drift_not_checked: seen.drift_failure.is_some(),
+            references: seen.references.clone(),
+            run,
+            page: None,
+        }),
+        Err(failure) => {
+            let busy = *failure == PreviewFailure::Busy;
+            Content::PreviewFailed { reason: failure.to_string(), busy, run }
+        }
+    };
+    let mut row = Row::new(stack.clone(), content);
+    if result.as_ref().is_ok_and(|seen| seen.unstable) {
+        row.notes.push(Note::ChangeDiffersEveryRun);
+    }
+    row
+}
+
+pub async fn preview(
+    cx: &Context<'_>,
+    stack: &Stack,
+    drift: bool,
+) -> Result<(Seen, Box<dyn Plan>), PreviewFailure> {
+    let warn = |text: &str| cx.progress.warn(&format!("{}: {text}", stack.id));
+    let bug = |cause: String| {
+        warn(&cause);
+        PreviewFailure::Bug
+    };
+    let failure_of = |unreadable: Unreadable| {
+        warn(&format!("{}; {}", unreadable.cause, unreadable.fix));
+        match unreadable.kind {
+            UnreadableKind::Malformed => PreviewFailure::Unreadable,
+            UnreadableKind::UnknownStep => PreviewFailure::UnknownStep,
+            UnreadableKind::TooLarge => PreviewFailure::TooLarge,
+        }
+    };
+    if cx.stop.is_cancelled() {
+        return Err(PreviewFailure::Stopped);
+    }
+
+    let time_limit = Some(stack.preview_timeout.unwrap_or(cx.options.preview_timeout));
+    let job = Job { stack, time_limit, stop: cx.stop, progress: cx.progress };
+    let previewed = cx.tool.preview(&job, drift).await?;
+    if let Some(folder) = &cx.options.keep_output
+        && let Err(error) = keep(folder, &stack.id, &previewed.output)
+    {
+        warn(&format!("could not keep the tool's output: {error}"));
+    }
+
+    let request = Read {
+        stack: stack.id.clone(),
+        hints: previewed.output.hints.clone(),
+        show_values: cx.repo.settings.dashboard.show_values.clone(),
+        value_fingerprint: stack.value_fingerprint,
+    };
+    let (diff, unreadable_drift) = read(cx.core, request, previewed.output).await.map_err(bug)?;
+    let diff = diff.map_err(failure_of)?;
+    let sources = cx.checkout.sources().map_err(|error| bug(error.to_string()))?;
+
+    let seen = Seen {
+        diff,
+        source: sources.get(&stack.id).copied(),
+        drift_failure: previewed.drift_failure.or(unreadable_drift.map(failure_of)),
+        references: previewed.references.iter().map(ToString::to_string).collect(),
+        unstable: previewed.unstable,
+    };
+    Ok((seen, previewed.plan))
+}
+
+/// The diff, and what was wrong with the drift output if the diff had to do without it.
+type Reading = (Result<Diff, Unreadable>, Option<Unreadable>);
+
+async fn read(core: &Core, request: Read, output: Output) -> Result<Reading, String> {
+    let size = output.preview.len() + output.drift.as_ref().map_or(0, Vec::len);
+    let core = core.clone();
+    let work = move || -> Result<Reading, CoreError> {
+        let key = output.key.as_ref().map(|key| key.expose());
+        match core.read(&request, &output.preview, output.drift.as_deref(), key)? {
+            Err(drift) if drift.in_drift => {
+                Ok((core.read(&request, &output.preview, None, key)?, Some(drift)))
+            }
+            diff => Ok((diff, None)),
+        }
+    };
+    let reading = if size < READ_ASIDE_FROM {
+        work()
+    } else {
+        tokio::task::spawn_blocking(work).await.map_err(|error| error.to_string())?
+    };
+    reading.map_err(|error| error.to_string())
+}

@@ -1,0 +1,242 @@
+//! The dashboard as it is now, and how much of it to believe.
+//!
+//! Anyone who can tick can also edit. So rows are taken from the last body that Sluiceway wrote,
+//! and only ticks from the body that people see.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZeroU64,
+    sync::OnceLock,
+};
+
+use sluiceway_wire::{
+    Digest, StackId,
+    marker::RowState,
+    rules::{Code, EditSeen, Editor, FindTicker, Found, LineSeen, Ticker},
+};
+
+use crate::{
+    board::{Board, Dashboard},
+    dashboard::{self, Body, BulkForm, Section},
+    flow::error::Error,
+    host::{Core, CoreError},
+    repo::Checkout,
+};
+
+/// A line with a box.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Line {
+    Row(StackId),
+    Bulk(Section),
+    Merge(NonZeroU64),
+    Rescan,
+}
+
+struct Boxed {
+    ticked: bool,
+    approves: String,
+    wording: String,
+}
+
+impl Line {
+    fn ticked_in(body: &Body) -> impl Iterator<Item = Self> {
+        let rows = body.rows.iter().filter(|(_, row)| row.ticked).map(|(id, _)| Self::Row(id.clone()));
+        let merges = body.merges.iter().map(|line| Self::Merge(line.pull_request));
+        let rest = [Self::Bulk(Section::Pending), Self::Bulk(Section::Drift), Self::Rescan];
+        rows.chain(merges).chain(rest).filter(|line| line.find(body).is_some_and(|b| b.ticked))
+    }
+
+    fn find(&self, body: &Body) -> Option<Boxed> {
+        let (ticked, approves, wording) = match self {
+            Self::Row(stack) => {
+                let row = body.rows.get(stack).filter(|row| row.has_box)?;
+                (row.ticked, format!("{:?}", row.marker.approval()), row.plain_text())
+            }
+            Self::Bulk(section) => {
+                let line = body.bulk(*section)?;
+                let approves = match &line.state.form {
+                    BulkForm::Offer(_) => String::new(),
+                    BulkForm::Confirm(confirm) => format!("{confirm:?}"),
+                };
+                (line.state.ticked, approves, line.plain_text())
+            }
+            Self::Merge(number) => {
+                let line = body.merges.iter().find(|line| line.pull_request == *number)?;
+                (line.ticked, format!("{} {:?}", line.head.as_ref()?, line.stacks), line.plain_text())
+            }
+            Self::Rescan => (body.rescan_ticked, String::new(), String::new()),
+        };
+        Some(Boxed { ticked, approves, wording })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Live {
+    pub dashboard: Dashboard,
+    /// Each ticked box, with who ticked it once the history says.
+    pub ticks: BTreeMap<Line, Option<Ticker>>,
+    /// Each edit's body, parsed on first use.
+    bodies: Vec<OnceLock<Option<Body>>>,
+    /// The newest edit that is ours.
+    ours: Option<usize>,
+    blank: Body,
+}
+
+impl Live {
+    pub async fn read(board: &dyn Board, core: &Core) -> Result<Option<Self>, Error> {
+        match board.dashboard().await? {
+            Some(dashboard) => Ok(Some(Self::of(board, core, dashboard).await?)),
+            None => Ok(None),
+        }
+    }
+
+    pub async fn of(board: &dyn Board, core: &Core, dashboard: Dashboard) -> Result<Self, Error> {
+        let mut live = Self::unread(dashboard);
+        loop {
+            live.ours = (0..live.bodies.len()).find(|&at| live.is_ours(at));
+            if live.ours.is_some() || live.dashboard.older.is_none() {
+                break;
+            }
+            live.read_older(board).await?;
+        }
+        let shown = Body::parse(&live.dashboard.body);
+        for line in Line::ticked_in(&shown) {
+            let ticker = loop {
+                let more = live.dashboard.older.is_some();
+                match live.find_ticker(core, &line, &shown, 0, more)? {
+                    Found::Ticker(ticker) => break Some(ticker),
+                    Found::NotYet => break None,
+                    Found::ReadOlder => live.read_older(board).await?,
+                }
+            };
+            live.ticks.insert(line, ticker);
+        }
+        Ok(live)
+    }
+
+    /// Before the first scan.
+    pub fn none() -> Self {
+        let (location, body) = Default::default();
+        Self::unread(Dashboard { location, body, history: Vec::new(), older: None })
+    }
+
+    fn unread(dashboard: Dashboard) -> Self {
+        let bodies = vec![OnceLock::new(); dashboard.history.len()];
+        Self { dashboard, ticks: BTreeMap::new(), bodies, ours: None, blank: Body::default() }
+    }
+
+    /// The last body that Sluiceway wrote. It has no root and no rows if that is lost.
+    pub fn ours(&self) -> &Body {
+        self.ours.and_then(|at| self.body(at)).unwrap_or(&self.blank)
+    }
+
+    /// The text that Sluiceway last wrote, with the rows ticked that people have ticked since.
+    /// Writing the shown body back instead would turn a hand edit into our own words.
+    pub fn ours_with_ticks(&self) -> Option<String> {
+        let text = self.dashboard.history.get(self.ours?)?.body.as_ref()?;
+        let ticked = self.ours().rows.keys().filter(|stack| self.is_ticked(stack));
+        Some(dashboard::tick(text, &ticked.cloned().collect::<Vec<_>>()))
+    }
+
+    /// Whether the row has a tick that a resolve would go on to judge.
+    pub fn is_ticked(&self, stack: &StackId) -> bool {
+        matches!(self.ticks.get(&Line::Row(stack.clone())), Some(Some(Ticker::Person { .. })))
+    }
+
+    pub fn is_newer_format(&self) -> bool {
+        self.ours().root.as_ref().is_some_and(|root| !root.is_current())
+    }
+
+    pub fn scanned_commit(&self) -> Option<&str> {
+        Some(&self.ours().root.as_ref()?.scan.as_ref()?.sha)
+    }
+
+    /// How `checkout` stands to the last scan.
+    pub fn code(&self, checkout: &dyn Checkout) -> Code {
+        Code {
+            same_commit: self.scanned_commit() == Some(checkout.commit()),
+            clean: checkout.is_clean() && self.ours().root.as_ref().is_some_and(|root| !root.dirty),
+        }
+    }
+
+    /// The stacks whose newest record matters to their row.
+    pub fn unsettled(&self) -> BTreeSet<StackId> {
+        let markers = self.ours().rows.values().map(|row| &row.marker);
+        let unsettled = markers.filter(|row| row.failed || row.state != Some(RowState::InSync));
+        unsettled.map(|row| row.stack.clone()).collect()
+    }
+
+    /// Ticks that a write of ours went over, and that no later write mentions. That happens when a
+    /// run dies, or someone edits again, before the tick is written back.
+    pub fn overwritten(&self, core: &Core) -> Result<BTreeMap<StackId, Digest>, CoreError> {
+        let mut lost = BTreeMap::new();
+        for at in (1..self.bodies.len()).filter(|&at| self.is_a_persons(at) && self.is_ours(at - 1)) {
+            let Some(body) = self.body(at) else { continue };
+            for stack in body.rows.iter().filter(|(_, row)| row.ticked).map(|(stack, _)| stack) {
+                let silent = |newer| {
+                    let row = self.body(newer).and_then(|body| body.rows.get(stack));
+                    let same = |row: &&_| body.rows.get(stack).is_some_and(|t| t.same_but_for_box(row));
+                    row.is_some_and(|row| {
+                        row.has_box && !row.ticked && (same(&row) || !row.has_cleared_note())
+                    })
+                };
+                if (0..at).all(silent)
+                    && let Found::Ticker(Ticker::Person { tick, .. }) =
+                        self.find_ticker(core, &Line::Row(stack.clone()), body, at, false)?
+                {
+                    lost.entry(stack.clone()).or_insert(tick);
+                }
+            }
+        }
+        Ok(lost)
+    }
+
+    /// Asks the module who ticked `line` of `body`, which the edit at `from` left.
+    fn find_ticker(
+        &self,
+        core: &Core,
+        line: &Line,
+        body: &Body,
+        from: usize,
+        more: bool,
+    ) -> Result<Found, CoreError> {
+        let mut wordings = BTreeMap::new();
+        let mut seen = |at| match self.body(at).map(|body| line.find(body)) {
+            None => LineSeen::Lost,
+            Some(None) => LineSeen::Absent,
+            Some(Some(Boxed { ticked, approves, wording })) => {
+                let next = wordings.len();
+                LineSeen::Present { ticked, approves, wording: *wordings.entry(wording).or_insert(next) }
+            }
+        };
+        let edits = self.dashboard.history.iter().enumerate().skip(from).map(|(at, edit)| {
+            EditSeen { id: edit.id.clone(), editor: edit.editor.clone(), line: seen(at) }
+        });
+        let approves = line.find(body).map(|boxed| boxed.approves).unwrap_or_default();
+        core.call(&FindTicker { approves, edits: edits.collect(), more })
+    }
+
+    async fn read_older(&mut self, board: &dyn Board) -> Result<(), Error> {
+        board.read_older_edits(&mut self.dashboard).await?;
+        if self.dashboard.history.len() == self.bodies.len() {
+            self.dashboard.older = None;
+        }
+        self.bodies.resize(self.dashboard.history.len(), OnceLock::new());
+        Ok(())
+    }
+
+    fn body(&self, at: usize) -> Option<&Body> {
+        let text = self.dashboard.history.get(at)?.body.as_deref();
+        let parse = || text.filter(|text| !text.trim().is_empty()).map(Body::parse);
+        self.bodies.get(at)?.get_or_init(parse).as_ref()
+    }
+
+    fn is_ours(&self, at: usize) -> bool {
+        self.dashboard.history.get(at).is_some_and(|edit| edit.editor == Editor::Sluiceway)
+            && self.body(at).is_some_and(|body| body.root.is_some())
+    }
+
+    fn is_a_persons(&self, at: usize) -> bool {
+        self.dashboard.history.get(at).is_some_and(|edit| matches!(edit.editor, Editor::Person(_)))
+    }
+}

@@ -1,0 +1,161 @@
+//! The one way in which a flow changes the dashboard.
+//!
+//! A board has no compare-and-swap, and a lock would block ticks for a whole scan. So a writer
+//! does its slow work first, reads late, writes, and looks at what it wrote over.
+
+mod boxes;
+mod edits;
+mod live;
+mod rows;
+mod shipped;
+
+use std::collections::BTreeSet;
+
+use sluiceway_wire::StackId;
+
+pub use edits::{Answer, Edits, Fresh, ScanMark};
+pub use live::{Line, Live};
+pub use shipped::History;
+
+use super::{context::Flow, error::Error, records::Records, report::Report};
+use crate::{
+    board::{Author, Dashboard},
+    dashboard::{self, Cleared, Look, Page, Rendered, Root, SCAN_AIM, Scan, Stamp},
+};
+
+const TRIES: usize = 3;
+
+#[derive(Debug)]
+pub struct Written {
+    pub location: String,
+    pub rendered: Rendered,
+    /// The records that it was drawn from.
+    pub records: Records,
+    /// Stacks that it left without a preview.
+    pub unpreviewed: BTreeSet<StackId>,
+    /// The boxes that it cleared.
+    pub cleared: Vec<(StackId, Cleared)>,
+    /// Whether a row has another state or approval than before.
+    pub changed: bool,
+}
+
+/// For every writer but a scan: writes, and tells the report where previews are missing.
+pub async fn update(flow: &Flow<'_>, edits: &Edits, report: &mut Report) {
+    let written = async {
+        let live = Live::read(flow.board, flow.core).await?.ok_or(Error::NoDashboard)?;
+        write(flow, Some(live), edits).await
+    };
+    if let Some(written) = report.note(written.await) {
+        report.next.previews.retain(|stack| !edits.rows.contains_key(stack));
+        report.next.previews.extend(written.unpreviewed);
+        report.dashboard = Some(written.location);
+    }
+}
+
+/// Redraws the dashboard from `live`, the records and `edits`. With no `live`, creates it.
+pub async fn write(flow: &Flow<'_>, live: Option<Live>, edits: &Edits) -> Result<Written, Error> {
+    let Some(mut live) = live else {
+        let mut written = draw(flow, &Live::none(), edits).await?;
+        written.location = flow.board.create_dashboard(&written.rendered.text).await?.location;
+        return Ok(written);
+    };
+    let mut stored = live.dashboard.clone();
+    for _ in 0..TRIES {
+        if live.is_newer_format() {
+            return Err(Error::NewerDashboard);
+        }
+        let written = draw(flow, &live, edits).await?;
+        let text = &written.rendered.text;
+        if *text == stored.body {
+            return Ok(written);
+        }
+        let after = flow.board.write_dashboard(&stored, text, Author::Sluiceway).await?;
+        let basis = match landing(&stored, text, &after) {
+            Landing::Stands => return Ok(written),
+            Landing::Dropped => after.clone(),
+            Landing::Overwrote(theirs) => theirs,
+        };
+        live = Live::of(flow.board, flow.core, basis).await?;
+        stored = after;
+    }
+    Err(Error::Contended)
+}
+
+enum Landing {
+    Stands,
+    Dropped,
+    /// The dashboard as someone left it between our read and our write.
+    Overwrote(Dashboard),
+}
+
+fn landing(before: &Dashboard, text: &str, after: &Dashboard) -> Landing {
+    let is_new = |id: &String| before.history.first().is_none_or(|last| last.id != *id);
+    let mut since = after.history.iter().take_while(|edit| is_new(&edit.id));
+    match (since.position(|edit| edit.body.as_deref() == Some(text)), after.history.as_slice()) {
+        (None, _) if after.body != text => Landing::Dropped,
+        (Some(0), [_, earlier @ ..]) => match earlier.first().and_then(|edit| edit.body.as_ref()) {
+            Some(body) if *body != before.body && !body.is_empty() => Landing::Overwrote(Dashboard {
+                body: body.clone(),
+                history: earlier.to_vec(),
+                ..after.clone()
+            }),
+            _ => Landing::Stands,
+        },
+        // Someone has built on our write since. A tick that it overwrote gets a note later.
+        _ => Landing::Stands,
+    }
+}
+
+async fn draw(flow: &Flow<'_>, live: &Live, edits: &Edits) -> Result<Written, Error> {
+    let mut wanted = live.unsettled();
+    wanted.extend(edits.rows.iter().filter(|(_, new)| !new.is_in_sync()).map(|(id, _)| id.clone()));
+    let records = flow.ledger.read(&Vec::from_iter(wanted)).await?;
+
+    // A scan never deploys a tick. One that no other run will see must not look as if it waits.
+    let scanned = matches!(edits.scan, Some(ScanMark::Done { .. }));
+    let orphans = scanned && !live.ticks.is_empty() && !flow.board.ticks_will_be_resolved().await?;
+
+    let root = root(flow, live, edits);
+    let drawing = edits::Drawing { flow, live, records: &records, edits, root: &root, orphans };
+    let rows = rows::place(&drawing)?;
+    let [pending_box, drift_box] = boxes::bulk(&drawing, &rows.placed);
+    let changed = rows::changed(live, &rows.placed);
+    let page = Page {
+        pending_box,
+        drift_box,
+        merges: boxes::merges(&drawing),
+        rescan_ticked: boxes::rescan(&drawing),
+        trail: shipped::trail(&drawing),
+        ignored: flow.repo.ignored().to_vec(),
+        notice: live.ours().notice.clone().filter(|_| !scanned),
+        rows: rows.placed,
+        root,
+    };
+    let look = flow.look();
+    let aim = look.capacity.filter(|_| scanned).map(|_| SCAN_AIM);
+    Ok(Written {
+        location: live.dashboard.location.clone(),
+        rendered: dashboard::render(&page, &Look { aim, ..look }),
+        records,
+        unpreviewed: rows.unpreviewed,
+        cleared: rows.cleared,
+        changed,
+    })
+}
+
+fn root(flow: &Flow<'_>, live: &Live, edits: &Edits) -> Root {
+    let last = live.ours().root.clone().unwrap_or_default();
+    let now = Stamp { run: flow.board.run().id, at: (flow.clock)() };
+    match edits.scan {
+        None => last,
+        Some(ScanMark::Running) => Root { running: Some(now), ..last },
+        Some(ScanMark::GaveUp) => Root { running: None, ..last },
+        Some(ScanMark::Done { full }) => Root {
+            scan: Some(Scan { sha: flow.checkout.commit().to_owned(), run: now.run, at: now.at }),
+            dirty: !flow.checkout.is_clean(),
+            full_scan: if full { Some(now) } else { last.full_scan },
+            core: Some(flow.core.id()),
+            ..Root::default()
+        },
+    }
+}

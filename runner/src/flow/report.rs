@@ -1,0 +1,132 @@
+//! What a run did. Flows fill it in as they go, so it is true however they end.
+
+use std::{collections::BTreeSet, num::NonZeroU64, time::Duration};
+
+use sluiceway_wire::{StackId, rules::Hold};
+
+use super::{
+    error::Error,
+    preview::{Previewed, Seen},
+    reason::{Outcome, Reason},
+    records::{trail_word, who},
+};
+use crate::{
+    board::{Record, RecordId},
+    dashboard::{Counts, Row, TrailWord, Who},
+    tools::PreviewFailure,
+};
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// The URL or the file's path.
+    pub dashboard: Option<String>,
+    pub scan: Option<Scanned>,
+    pub ticks: Vec<TickReport>,
+    /// The records that this run opened for itself to deploy.
+    pub started: Vec<Record>,
+    /// In the order in which they ended.
+    pub attempts: Vec<Attempt>,
+    /// Whether it asked for another run.
+    pub dispatched: bool,
+    pub errors: Vec<Error>,
+    pub(super) next: NextRun,
+}
+
+impl Report {
+    /// Notes an error and goes on: one failing step must not lose the deploys of another.
+    pub(super) fn note<T>(&mut self, result: Result<T, impl Into<Error>>) -> Option<T> {
+        result.map_err(|error| self.errors.push(error.into())).ok()
+    }
+}
+
+/// What this run leaves for a scan or a resolve after it.
+#[derive(Debug, Default)]
+pub(super) struct NextRun {
+    pub full_scan: bool,
+    /// Stacks whose rows have no preview.
+    pub previews: BTreeSet<StackId>,
+    pub merged: Vec<NonZeroU64>,
+    /// A queued record is ready to start.
+    pub start: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Scanned {
+    pub took: Duration,
+    /// By stack id.
+    pub previews: Vec<Previewed>,
+    /// One for each preview.
+    pub rows: Vec<Row>,
+    /// The unclaimed files that made it a full scan.
+    pub unclaimed: Vec<String>,
+    /// The whole dashboard's, once it is written.
+    pub counts: Option<Counts>,
+    pub changed: bool,
+    pub left_off: Vec<StackId>,
+}
+
+#[derive(Debug, Clone)]
+pub struct TickReport {
+    /// The stack, for a row's tick.
+    pub stack: Option<StackId>,
+    /// Such as `web`, or `pull request 12`.
+    pub subject: String,
+    pub by: Option<String>,
+    pub fate: TickFate,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum TickFate {
+    Started,
+    Queued(Vec<StackId>),
+    /// The stack has an open record, or the tick has had one.
+    Dropped,
+    Held(Hold),
+    AwaitsConfirm,
+    Rescan,
+    Merged,
+    NotMerged(String),
+}
+
+/// How one record ended, or why this run left it alone.
+#[derive(Debug, Clone)]
+pub struct Attempt {
+    pub record: RecordId,
+    pub stack: StackId,
+    pub who: Option<Who>,
+    pub outcome: Outcome,
+    pub word: TrailWord,
+    /// Absent for a deploy that went out.
+    pub reason: Option<String>,
+    /// How the record ended, if this run ended it.
+    pub ending: Option<Reason>,
+    pub took: Duration,
+    pub deploy_took: Option<Duration>,
+    pub preview: Option<Result<Seen, PreviewFailure>>,
+    /// What is still waiting after a deploy that failed.
+    pub after: Option<Result<Seen, PreviewFailure>>,
+}
+
+impl Attempt {
+    pub(super) fn left(record: &Record, outcome: Outcome, why: &str) -> Self {
+        Self {
+            record: record.id,
+            stack: record.stack.clone(),
+            who: record.payload.as_ref().map(who),
+            outcome,
+            word: TrailWord::Failed,
+            reason: Some(why.to_owned()).filter(|why| !why.is_empty()),
+            ending: None,
+            took: Duration::ZERO,
+            deploy_took: None,
+            preview: None,
+            after: None,
+        }
+    }
+
+    pub(super) fn ended(record: &Record, reason: Reason) -> Self {
+        let left = Self::left(record, reason.outcome(), &reason.to_string());
+        let plain = if reason == Reason::Deployed { TrailWord::Deployed } else { left.word };
+        Self { word: trail_word(record).unwrap_or(plain), ending: Some(reason), ..left }
+    }
+}

@@ -1,0 +1,166 @@
+//! Previewing stacks and writing the dashboard. A scan never deploys a tick.
+
+mod explain;
+mod merges;
+mod pool;
+mod scope;
+mod shard;
+
+use std::collections::BTreeSet;
+
+use sluiceway_wire::{StackId, payload::Payload};
+use tokio::time::Instant;
+
+pub use self::{
+    scope::{Scan, Trigger},
+    shard::{Shard, ShardFile, preview_shard},
+};
+use super::{
+    context::Flow,
+    error::Error,
+    preview::{self, Previewed},
+    queue,
+    records::Records,
+    redraw::{self, Edits, Fresh, Live, ScanMark},
+    report::{Report, Scanned},
+    settle::sweep,
+    updates,
+};
+use crate::{dashboard::Note, tools::PreviewFailure};
+
+pub async fn scan(flow: &Flow<'_>, scan: &Scan, report: &mut Report) -> Result<(), Error> {
+    let began = Instant::now();
+    let live = match flow.board.tend_dashboard().await? {
+        Some(dashboard) => Some(Live::of(flow.board, flow.core, dashboard).await?),
+        None => None,
+    };
+    let announce = live.is_some() && flow.board.forge().is_some();
+    let live = live.unwrap_or_else(Live::none);
+    if live.is_newer_format() {
+        return Err(Error::NewerDashboard);
+    }
+
+    let mut scanned = Scanned::default();
+    let result = steps(flow, scan, &live, announce, &mut scanned, report).await;
+    if announce && scanned.counts.is_none() {
+        let gave_up = Edits { scan: Some(ScanMark::GaveUp), ..Edits::default() };
+        redraw::update(flow, &gave_up, &mut Report::default()).await;
+    }
+    scanned.took = began.elapsed();
+    let result = result.and_then(|()| verdict(&scanned.previews, scan.strict));
+    report.scan = Some(scanned);
+    result
+}
+
+async fn steps(
+    flow: &Flow<'_>,
+    scan: &Scan,
+    live: &Live,
+    announce: bool,
+    scanned: &mut Scanned,
+    report: &mut Report,
+) -> Result<(), Error> {
+    let running = Edits { scan: Some(ScanMark::Running), ..Edits::default() };
+    let announced = match announce {
+        true => redraw::write(flow, Some(live.clone()), &running).await.inspect_err(|e| flow.progress.warn(&e.to_string())).ok(),
+        false => None,
+    };
+    let (mut records, cleared) = match announced {
+        Some(written) => (written.records, written.cleared),
+        None => (queue::read(flow, Vec::from_iter(live.unsettled())).await?, Vec::new()),
+    };
+    sweep(flow, &mut records, report).await?;
+
+    let scope = scope::choose(flow, scan, live, &records).await;
+    scanned.unclaimed = scope.unclaimed;
+    let full = scope.stacks.len() == flow.repo.stacks().len();
+    let mut edits = Edits { scan: Some(ScanMark::Done { full }), due: scope.stacks, ..Edits::default() };
+    let mut to_preview = edits.due.clone();
+
+    // A deploy that ends during the scan makes its stack's preview stale. Such a stack gets one
+    // more preview, and no more: a busy stack must not keep the scan from ending.
+    for round in 0..2 {
+        to_preview.retain(|stack| !is_deploying(&records, stack));
+        let previews = match &scan.collect {
+            Some(shards) => shard::collect(flow, shards, &to_preview, &records),
+            None => pool::preview_all(flow, scan, live, &to_preview).await,
+        };
+        if flow.stop.is_cancelled() {
+            return Err(Error::Stopped);
+        }
+        add_rows(flow, &previews, &records, &mut edits);
+        for (stack, note) in &cleared {
+            edits.rows.get_mut(stack).into_iter().for_each(|new| new.row.notes.push(Note::Cleared(note.clone())));
+        }
+        if round == 0 {
+            let opened = merges::open_records(flow, scan, live, &records, &previews, &mut edits, report).await;
+            report.note(opened);
+            match updates::read(flow).await {
+                Ok(found) => edits.updates = Some(found.into_iter().map(|(update, _)| update).collect()),
+                Err(error) => flow.progress.warn(&error.to_string()),
+            }
+        }
+        explain::explain(flow, live, &previews, &records, &mut edits).await?;
+        scanned.previews.retain(|earlier| !to_preview.contains(&earlier.stack));
+        scanned.previews.extend(previews);
+        scanned.previews.sort_by(|a, b| a.stack.cmp(&b.stack));
+        scanned.rows = edits.rows.values().map(|fresh| fresh.row.clone()).collect();
+
+        let latest = Live::read(flow.board, flow.core).await?;
+        let written = redraw::write(flow, latest, &edits).await?;
+        report.dashboard = Some(written.location);
+        scanned.counts = Some(written.rendered.counts);
+        scanned.left_off = written.rendered.left_off;
+        scanned.changed |= written.changed;
+        (records, to_preview) = (written.records, written.unpreviewed);
+        if to_preview.is_empty() || scan.collect.is_some() {
+            break;
+        }
+    }
+    report.next.previews.clear();
+    report.next.full_scan &= !full;
+    Ok(())
+}
+
+/// Gives rows back to stacks whose deploy ended without a preview, where no later run would.
+pub async fn restore_rows(flow: &Flow<'_>, stacks: &BTreeSet<StackId>, report: &mut Report) -> Result<(), Error> {
+    let live = Live::read(flow.board, flow.core).await?.ok_or(Error::NoDashboard)?;
+    let records = flow.ledger.read(&Vec::from_iter(stacks.iter().cloned())).await?;
+    let previews = pool::preview_again(flow, &records, stacks).await;
+    if flow.stop.is_cancelled() {
+        return Ok(());
+    }
+    let mut edits = Edits::default();
+    add_rows(flow, &previews, &records, &mut edits);
+    edits.rows.values_mut().for_each(|new| new.after_scan_of = live.scanned_commit().map(str::to_owned));
+    redraw::update(flow, &edits, report).await;
+    Ok(())
+}
+
+/// Its row comes from its record, and its tool may hold the state's lock.
+fn is_deploying(records: &Records, stack: &StackId) -> bool {
+    records.open(stack).is_some_and(|open| !matches!(open.payload, Some(Payload::Merge(_))))
+}
+
+fn add_rows(flow: &Flow<'_>, previews: &[Previewed], records: &Records, edits: &mut Edits) {
+    let knows_through = records.watermark();
+    for Previewed { stack, result, .. } in previews {
+        let row = preview::row(stack, result, flow.board.run());
+        edits.rows.insert(stack.clone(), Fresh { row, knows_through, after_scan_of: None });
+    }
+}
+
+/// A scan that wrote a truthful dashboard is green, or people learn to ignore red.
+fn verdict(previews: &[Previewed], strict: bool) -> Result<(), Error> {
+    let failures = previews.iter().filter_map(|one| one.result.as_ref().err());
+    let failures: Vec<_> = failures.filter(|failure| **failure != PreviewFailure::Busy).collect();
+    if failures.contains(&&PreviewFailure::Bug) {
+        Err(Error::Previews("a preview failed inside Sluiceway, which is a bug"))
+    } else if failures.len() > 1 && failures.len() == previews.len() {
+        Err(Error::Previews("every preview failed"))
+    } else if strict && !failures.is_empty() {
+        Err(Error::Previews("a preview failed, and this scan is strict"))
+    } else {
+        Ok(())
+    }
+}

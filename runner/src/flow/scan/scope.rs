@@ -1,0 +1,100 @@
+//! Which stacks a scan previews, and which of them it checks for drift.
+
+use std::collections::BTreeSet;
+
+use sluiceway_wire::{StackId, marker::RowState};
+
+use super::shard::ShardFile;
+use crate::{
+    flow::{
+        context::Flow,
+        records::Records,
+        redraw::{Line, Live},
+        words::list,
+    },
+    repo::{Repo, Stack},
+};
+
+#[derive(Debug, Clone, Default)]
+pub struct Scan {
+    pub trigger: Trigger,
+    /// Any failed preview fails the scan.
+    pub strict: bool,
+    /// Previews that other jobs made, to use instead of running any tool.
+    pub collect: Option<Vec<ShardFile>>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Trigger {
+    /// Previews every stack.
+    #[default]
+    Asked,
+    /// Also checks the stacks that have `drift.enabled`.
+    Scheduled,
+    /// As `Scheduled`, and where no stack has `drift.enabled` it checks them all.
+    AskedForDrift,
+    /// Commits reached the default branch. Stacks that deploy on merge do so in `sender`'s name.
+    Push { sender: Option<String>, narrow: bool },
+    /// A tick merged a pull request.
+    Merged,
+}
+
+impl Scan {
+    pub(super) fn checks_drift<'a>(&'a self, repo: &Repo, live: &'a Live) -> impl Fn(&Stack) -> bool + use<'a> {
+        let none_enabled = repo.stacks().iter().all(|stack| !stack.drift);
+        move |stack| {
+            // Known drift must not vanish from a row just because this scan did not look.
+            let row = live.ours().rows.get(&stack.id);
+            let known = row.is_some_and(|row| row.marker.drift || row.marker.drift_check_failed);
+            match self.trigger {
+                Trigger::AskedForDrift => stack.drift || none_enabled,
+                Trigger::Scheduled if stack.drift => true,
+                _ => known && (stack.drift || none_enabled),
+            }
+        }
+    }
+}
+
+pub struct Scope {
+    pub stacks: BTreeSet<StackId>,
+    /// The unclaimed files that made a narrowed scan a full one.
+    pub unclaimed: Vec<String>,
+}
+
+pub async fn choose(flow: &Flow<'_>, scan: &Scan, live: &Live, records: &Records) -> Scope {
+    let all = || flow.repo.stacks().iter().map(|stack| stack.id.clone());
+    let full = |unclaimed| Scope { stacks: all().collect(), unclaimed };
+    let narrows = matches!(scan.trigger, Trigger::Push { narrow: true, .. } | Trigger::Merged);
+    if !narrows || scan.collect.is_some() || live.ticks.contains_key(&Line::Rescan) {
+        return full(Vec::new());
+    }
+
+    // From the last scan, not from the push's own range: an earlier push's scan may have been dropped.
+    let root = live.ours().root.as_ref().filter(|root| !root.dirty && root.core == Some(flow.core.id()));
+    let Some(last) = root.and_then(|root| root.scan.as_ref()) else { return full(Vec::new()) };
+    let Some(paths) = flow.changed_since(&last.sha).await else {
+        flow.progress.info("Full scan: the commits since the last scan could not be compared.");
+        return full(Vec::new());
+    };
+    let affected = flow.checkout.affected(&paths);
+    if !affected.unclaimed.is_empty() {
+        flow.progress.info(&format!("Full scan: no stack claims {}.", list(&affected.unclaimed)));
+        return full(affected.unclaimed);
+    }
+    if affected.config {
+        flow.progress.info("Full scan: sluiceway.yaml changed.");
+        return full(Vec::new());
+    }
+
+    let can_be_carried = |stack: &StackId| {
+        // A run that died may have deployed, and never said so on the row.
+        let deployed_since = records.last_deploy(stack).and_then(|last| last.status.as_ref()).is_some_and(|ended| ended.at.as_second() >= last.at.as_second());
+        match live.ours().rows.get(stack).and_then(|row| row.marker.state) {
+            Some(RowState::InSync) => records.open(stack).is_none(),
+            Some(RowState::Pending | RowState::Drift) => !deployed_since && records.open(stack).is_none(),
+            _ => false,
+        }
+    };
+    let stacks = all().filter(|stack| affected.claimed.contains_key(stack) || !can_be_carried(stack));
+    Scope { stacks: stacks.collect(), unclaimed: Vec::new() }
+}

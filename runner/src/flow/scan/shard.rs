@@ -1,0 +1,93 @@
+//! One scan across several machines: each previews a share, and one job collects.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZeroUsize,
+    str::FromStr,
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use sluiceway_wire::{Digest, StackId};
+
+use super::{pool, scope::Scan};
+use crate::{
+    flow::{context::Context, error::Error, preview::Previewed, records::Records, redraw::Live},
+    tools::PreviewFailure,
+};
+
+/// Share `index` of `of`, counted from 1.
+#[derive(Debug, Clone, Copy)]
+pub struct Shard {
+    index: NonZeroUsize,
+    of: NonZeroUsize,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let parse = || {
+            let (index, of) = text.split_once('/')?;
+            Some(Self { index: index.parse().ok()?, of: of.parse().ok()? }).filter(|s| s.index <= s.of)
+        };
+        parse().ok_or("a shard is I/N, with I from 1 to N, such as 2/4")
+    }
+}
+
+/// It holds no hidden value. It passes between the jobs of one run and is not a stored format.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ShardFile {
+    commit: String,
+    core: Digest,
+    /// When its previews began, in milliseconds since 1970.
+    began: i64,
+    pub previews: Vec<Previewed>,
+}
+
+/// Writes nothing to the board, and does without it if it may not read it.
+pub async fn preview_shard(cx: &Context<'_>, scan: &Scan, shard: Shard) -> Result<ShardFile, Error> {
+    let live = Live::read(cx.board, cx.core).await.unwrap_or_else(|error| {
+        cx.progress.warn(&format!("{error}; drift that a row shows is only checked again on a schedule"));
+        None
+    });
+    let share = cx.repo.stacks().iter().skip(shard.index.get() - 1).step_by(shard.of.get());
+    let share = share.map(|stack| stack.id.clone()).collect();
+    let began = (cx.clock)().as_millisecond();
+    let previews = pool::preview_all(cx, scan, &live.unwrap_or_else(Live::none), &share).await;
+    if cx.stop.is_cancelled() {
+        return Err(Error::Stopped);
+    }
+    Ok(ShardFile { commit: cx.checkout.commit().to_owned(), core: cx.core.id(), began, previews })
+}
+
+pub fn collect(cx: &Context<'_>, shards: &[ShardFile], stacks: &BTreeSet<StackId>, records: &Records) -> Vec<Previewed> {
+    let mut found = BTreeMap::new();
+    for shard in shards {
+        let fault = if shard.commit != cx.checkout.commit() {
+            Some("its shard is of another commit")
+        } else if shard.core != cx.core.id() {
+            Some("its shard was made by another version of Sluiceway")
+        } else {
+            None
+        };
+        for preview in &shard.previews {
+            let ended = records.last_deploy(&preview.stack).and_then(|last| last.status.as_ref());
+            let stale = ended.is_some_and(|ended| ended.at.as_millisecond() > shard.began);
+            match fault.or(stale.then_some("it deployed after its shard was previewed")) {
+                Some(fault) => drop(found.entry(&preview.stack).or_insert(Err(fault))),
+                None => drop(found.insert(&preview.stack, Ok(preview))),
+            }
+        }
+    }
+    let preview = |stack: &StackId| match found.get(stack).copied().unwrap_or(Err("its shard is missing")) {
+        Ok(preview) => preview.clone(),
+        Err(fault) => {
+            cx.progress.warn(&format!("{stack}: {fault}"));
+            let result = Err(PreviewFailure::Refused(fault.to_owned()));
+            Previewed { stack: stack.clone(), took: Duration::ZERO, result }
+        }
+    };
+    stacks.iter().map(preview).collect()
+}

@@ -1,0 +1,63 @@
+//! Ending the records that a run left open. No record times out: a reviewer may take days.
+
+use std::collections::BTreeMap;
+
+use super::{
+    context::Flow,
+    error::Error,
+    queue::{self, Ready},
+    reason::Reason,
+    records::{Records, started},
+    report::Report,
+};
+
+/// Ends this run's own open records, and whatever waits behind them.
+pub async fn settle(flow: &Flow<'_>, report: &mut Report) -> Result<(), Error> {
+    let mut records = queue::read(flow, Vec::new()).await?;
+    let run = flow.board.run().id;
+    for record in records.all_open() {
+        if started(record).is_some_and(|deploy| deploy.run.id == run) {
+            if report.attempts.iter().any(|attempt| attempt.record == record.id) {
+                end_as_attempted(flow, record, report).await?;
+            } else {
+                queue::end(flow, record, Reason::RunEnded, report).await?;
+            }
+        }
+    }
+    queue::advance(flow, &mut records, Ready::Leave, report).await
+}
+
+/// The board refused this record's result the first time.
+async fn end_as_attempted(
+    flow: &Flow<'_>,
+    record: &crate::board::Record,
+    report: &Report,
+) -> Result<(), Error> {
+    let attempt = report.attempts.iter().find(|attempt| attempt.record == record.id);
+    let reason = attempt.and_then(|attempt| attempt.ending.as_ref()).unwrap_or(&Reason::RunEnded);
+    flow.ledger.end(record, reason).await?;
+    Ok(())
+}
+
+/// Ends the open records of other runs that are over, and whatever waits behind them.
+pub async fn sweep(flow: &Flow<'_>, records: &mut Records, report: &mut Report) -> Result<(), Error> {
+    let mut over = BTreeMap::from([(flow.board.run().id, false)]);
+    for record in records.all_open() {
+        let Some(run) = started(record).map(|deploy| deploy.run.id) else { continue };
+        let is_over = match over.get(&run) {
+            Some(&known) => known,
+            None => flow.board.run_is_over(run).await?,
+        };
+        over.insert(run, is_over);
+        if !is_over {
+            continue;
+        }
+        // The run may have ended it between our read and its own end.
+        match flow.board.record(record.id).await? {
+            Some(now) if now.is_open() => queue::end(flow, &now, Reason::RunEnded, report).await?,
+            Some(now) => drop(flow.ledger.remember(now)),
+            None => {}
+        }
+    }
+    queue::advance(flow, records, Ready::Leave, report).await
+}

@@ -1,0 +1,93 @@
+//! Ticking boxes for the user. It is their edit, and is judged like one made by hand.
+
+use std::collections::BTreeMap;
+
+use sluiceway_wire::{StackId, marker::RowState};
+
+use super::{error::Error, redraw::Live};
+use crate::{
+    board::{Author, Board},
+    dashboard::{self, Body, RowBlock},
+    host::Core,
+};
+
+const TRIES: usize = 3;
+
+#[derive(Debug, Clone, Default)]
+pub struct Wanted {
+    pub stacks: Vec<StackId>,
+    pub all_pending: bool,
+    pub all_drifted: bool,
+}
+
+/// Ticks all of them or none, and gives the rows that it ticked.
+pub async fn tick(board: &dyn Board, core: &Core, wanted: &Wanted) -> Result<Vec<RowBlock>, Error> {
+    let mut live = Live::read(board, core).await?.ok_or(Error::NoDashboard)?;
+    if live.is_newer_format() {
+        return Err(Error::NewerDashboard);
+    }
+    let rows = choose(live.ours(), wanted)?;
+    let stacks: Vec<_> = rows.keys().cloned().collect();
+
+    for _ in 0..TRIES {
+        // On a later try too, only the rows that the user asked for are ticked, and no newer ones.
+        let shown = Body::parse(&live.dashboard.body);
+        let differs = |(stack, row): &(&StackId, &RowBlock)| {
+            shown.rows.get(*stack).is_none_or(|shown| !shown.same_but_for_box(row))
+        };
+        if let Some((stack, _)) = rows.iter().find(differs) {
+            let why = "its row was edited or redrawn, and a scan will restore it".to_owned();
+            return Err(Error::NotTickable { stack: stack.to_string(), why });
+        }
+        let text = dashboard::tick(&live.dashboard.body, &stacks);
+        if text == live.dashboard.body {
+            return Ok(rows.into_values().collect());
+        }
+        let after = board.write_dashboard(&live.dashboard, &text, Author::User).await?;
+        if after.history.iter().any(|edit| edit.body.as_ref() == Some(&text)) && after.body != live.dashboard.body {
+            return Ok(rows.into_values().collect());
+        }
+        live = Live::of(board, core, after).await?;
+    }
+    Err(Error::Contended)
+}
+
+fn choose(body: &Body, wanted: &Wanted) -> Result<BTreeMap<StackId, RowBlock>, Error> {
+    let in_bulk = |row: &RowBlock| match row.marker.state {
+        Some(RowState::Pending) => wanted.all_pending,
+        Some(RowState::Drift) => wanted.all_drifted,
+        _ => false,
+    };
+    let bulk = body.rows.iter().filter(|(_, row)| row.is_tickable() && in_bulk(row));
+    let mut rows: BTreeMap<_, _> = bulk.map(|(stack, row)| (stack.clone(), row.clone())).collect();
+    for stack in &wanted.stacks {
+        let why = match body.rows.get(stack) {
+            Some(row) if row.is_tickable() => {
+                rows.insert(stack.clone(), row.clone());
+                continue;
+            }
+            Some(row) => why_no_box(row).to_owned(),
+            None => no_such_row(body, stack),
+        };
+        return Err(Error::NotTickable { stack: stack.to_string(), why });
+    }
+    Ok(rows)
+}
+
+fn why_no_box(row: &RowBlock) -> &'static str {
+    match row.marker.state {
+        Some(RowState::InSync) => "it is in sync",
+        Some(RowState::Deploying | RowState::Queued) => "it is already deploying",
+        Some(RowState::PreviewFailed) => "it has no preview",
+        _ => "its row has no box",
+    }
+}
+
+fn no_such_row(body: &Body, stack: &StackId) -> String {
+    let likeness = |other: &&StackId| strsim::jaro_winkler(other.as_str(), stack.as_str());
+    let nearest = body.rows.keys().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    match nearest.filter(|nearest| likeness(nearest) > 0.7) {
+        Some(nearest) => format!("it has no row; the nearest is {nearest}"),
+        None => "it has no row".to_owned(),
+    }
+}
