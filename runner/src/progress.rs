@@ -35,15 +35,13 @@ pub enum Event<'a> {
         mood: Mood,
         took: Duration,
     },
-    /// A tool's own words, already masked and without ANSI escapes. For the log alone.
+    /// A tool's own words, already masked, or a stack's whole diff. For the log alone.
     ToolOutput {
         stack: &'a StackId,
         step: &'a str,
         text: &'a str,
         failed: bool,
     },
-    /// A stack's changes as plain text, whole. It holds no hidden value.
-    Diff { stack: &'a StackId, text: &'a str },
     /// A value from an env file that a CI log must hide from now on. Never printed otherwise.
     Mask(&'a str),
 }

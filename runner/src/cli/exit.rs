@@ -7,6 +7,8 @@ use std::{
 
 use serde::Serialize;
 
+use crate::{board::BoardError, flow};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Success = 0,
@@ -42,6 +44,25 @@ impl Failure {
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
+    }
+}
+
+impl From<flow::Error> for Failure {
+    fn from(error: flow::Error) -> Self {
+        let exit = match error {
+            flow::Error::NoDashboard
+            | flow::Error::NewerDashboard
+            | flow::Error::NoRecord(_)
+            | flow::Error::NotTickable { .. } => Exit::BadInput,
+            _ => Exit::Refused,
+        };
+        Self { exit, cause: error.to_string(), hint: error.hint().map(str::to_owned) }
+    }
+}
+
+impl From<BoardError> for Failure {
+    fn from(error: BoardError) -> Self {
+        flow::Error::from(error).into()
     }
 }
 

@@ -2,17 +2,49 @@
 
 pub mod actions;
 pub mod audit;
+mod command;
 pub mod console;
+mod dashboard;
+mod demo;
 mod exit;
 pub mod files_only;
+mod log;
+mod run;
+mod setup;
 pub mod status;
 pub mod verifier;
 pub mod verify;
 
 use std::process::ExitCode;
 
+use clap::FromArgMatches;
+
 pub use exit::{Exit, Failure, print, print_json};
 
+use self::command::{Cli, Command};
+
 pub fn main() -> ExitCode {
-    Exit::Success.into()
+    let cli = Cli::from_arg_matches(&Cli::described().get_matches());
+    let Cli { place, command } = cli.unwrap_or_else(|error| error.exit());
+    let place = &place;
+    let result = match command {
+        Command::SecretProvider { name } => return crate::secrets::serve(&name),
+        Command::Demo(args) => demo::run(&args),
+        Command::Scan(args) => block_on(run::scan(place, args)),
+        Command::Status(args) => block_on(dashboard::status(place, args)),
+        Command::Tick(args) => block_on(dashboard::tick(place, args)),
+        Command::Apply(args) => block_on(run::apply(place, args)),
+        Command::Resolve => block_on(run::resolve(place)),
+        Command::Settle => block_on(run::settle(place)),
+        Command::Auto(args) => block_on(run::auto(place, args)),
+        Command::Action => block_on(run::action(place)),
+        Command::Completions { shell } => command::completions(shell),
+    };
+    result.unwrap_or_else(|failure| log::Log::new().failure(&failure)).into()
+}
+
+fn block_on(command: impl Future<Output = Result<Exit, Failure>>) -> Result<Exit, Failure> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
+    runtime.map_err(|error| Failure::failed(format!("could not start: {error}")))?.block_on(command)
 }

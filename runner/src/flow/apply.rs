@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     board::Record,
-    dashboard::{self, Content, Note, Row},
+    dashboard::{Content, Note, Row},
     progress::{Event, Mood, Work},
     repo::Stack,
     tools::{DeployFailure, Job, PreviewFailure},
@@ -69,7 +69,11 @@ impl Apply<'_> {
         let mut found = Findings::default();
         let reason = match flow.core.call(&admit) {
             Err(error) => {
-                return left(Outcome::Failed, &Reason::StoppedEarly.to_string(), vec![error.into()]);
+                return left(
+                    Outcome::Failed,
+                    &Reason::StoppedEarly.to_string(),
+                    vec![error.into()],
+                );
             }
             Ok(Admission::Leave(why)) => return left(Outcome::Refused, not_ours(why), Vec::new()),
             Ok(Admission::Duplicate) => Reason::Duplicate,
@@ -94,7 +98,8 @@ impl Apply<'_> {
         });
         let Findings { preview, after, deploy_took, errors } = found;
         let took = began.elapsed();
-        let attempt = Attempt { took, deploy_took, preview, after, ..Attempt::ended(&ended, reason) };
+        let attempt =
+            Attempt { took, deploy_took, preview, after, ..Attempt::ended(&ended, reason) };
         let mood = if attempt.outcome.is_good() { Mood::Good } else { Mood::Bad };
         let result = attempt.outcome.as_str();
         flow.progress.report(Event::Ended { stack, work: Work::Deploy, result, mood, took });
@@ -102,7 +107,12 @@ impl Apply<'_> {
     }
 
     /// An error means that the tool has not deployed.
-    async fn steps(&self, record: &Record, deploy: &Deploy, found: &mut Findings) -> Result<Reason, Error> {
+    async fn steps(
+        &self,
+        record: &Record,
+        deploy: &Deploy,
+        found: &mut Findings,
+    ) -> Result<Reason, Error> {
         let Self { flow, .. } = self;
         let Some(stack) = flow.repo.stack(&record.stack) else { return Ok(Reason::StackGone) };
 
@@ -113,7 +123,8 @@ impl Apply<'_> {
         );
         taken?;
         if moved? {
-            flow.progress.warn(&format!("{}: the branch has moved on from this run's commit", stack.id));
+            flow.progress
+                .warn(&format!("{}: the branch has moved on from this run's commit", stack.id));
             return Ok(Reason::Refused(Refusal::Moved));
         }
         let (fresh, plan) = match previewed {
@@ -126,10 +137,11 @@ impl Apply<'_> {
         };
 
         let code = self.live.code(flow.checkout);
-        let verdict = flow.core.call(&Judge { approved: deploy.approval, fresh: fresh.approval(), code })?;
+        let verdict =
+            flow.core.call(&Judge { approved: deploy.approval, fresh: fresh.approval(), code })?;
         let repair = fresh.has_drift();
         if verdict != Verdict::InSync {
-            flow.progress.report(Event::Diff { stack: &stack.id, text: &dashboard::diff_text(&fresh.diff) });
+            fresh.log(&stack.id, flow.progress);
         }
         found.preview = Some(Ok(fresh));
         match verdict {
@@ -157,7 +169,8 @@ impl Apply<'_> {
         let Err(failure) = deployed else { return Ok(Reason::Deployed) };
         // Part of it may have gone out, so the row needs another look.
         if !matches!(failure, DeployFailure::NotStarted(_)) {
-            found.after = Some(preview::preview(flow, stack, deploy.drift).await.map(|(seen, _)| seen));
+            found.after =
+                Some(preview::preview(flow, stack, deploy.drift).await.map(|(seen, _)| seen));
         }
         Ok(failure.into())
     }
@@ -178,7 +191,9 @@ impl Apply<'_> {
         // A queued tick may be older than the last scan.
         let queued_at = deploy.tick.and_then(|tick| records.first_of_tick(&stack.id, tick));
         let mut paths = flow.checkout.uncommitted();
-        for base in [live.scanned_commit(), queued_at.map(|first| &*first.commit)].into_iter().flatten() {
+        for base in
+            [live.scanned_commit(), queued_at.map(|first| &*first.commit)].into_iter().flatten()
+        {
             if base != flow.checkout.commit() {
                 paths.extend(flow.changed_since(base).await.unwrap_or_default());
             }
@@ -199,7 +214,8 @@ impl Apply<'_> {
             ));
         }
         if affected.paths_of(&stack.id).next().is_none() {
-            say("its settings in sluiceway.yaml changed, or a file that the scan saw uncommitted".into());
+            say("its settings in sluiceway.yaml changed, or a file that the scan saw uncommitted"
+                .into());
         }
     }
 

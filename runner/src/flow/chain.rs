@@ -42,7 +42,9 @@ pub async fn deploy(flow: &Flow<'_>, first: Vec<Record>, reach: Reach, report: &
         let result = deploy_all(flow, first, reach, &tell, report).await;
         report.note(result);
         if reach == Reach::WholeChain {
-            let settled = settle(flow, report).await;
+            let settled =
+                async { settle(flow, &mut queue::read(flow, Vec::new()).await?, report).await };
+            let settled = settled.await;
             report.note(settled);
             tell.send(None).ok();
         }
@@ -63,7 +65,8 @@ async fn deploy_all(
     report: &mut Report,
 ) -> Result<(), Error> {
     let wanted = first.iter().map(|record| record.stack.clone()).collect();
-    let (live, records) = tokio::join!(Live::read(flow.board, flow.core), queue::read(flow, wanted));
+    let (live, records) =
+        tokio::join!(Live::read(flow.board, flow.core), queue::read(flow, wanted));
     let (live, mut records) = (&live?.unwrap_or_else(Live::none), Arc::new(records?));
     let on_deploy = &|| drop(tell.send(None));
     let apply = async |record: Record, records: Arc<Records>| {
@@ -128,11 +131,14 @@ async fn follow(flow: &Flow<'_>, mut news: mpsc::UnboundedReceiver<News>, report
     let mut history = None;
     let mut batch = Vec::new();
     while !batch.is_empty() || news.recv_many(&mut batch, usize::MAX).await > 0 {
-        let (attempts, rows): (Vec<_>, Vec<_>) = batch.drain(..).flatten().map(|news| *news).unzip();
-        if history.is_none() && attempts.iter().any(|attempt| attempt.outcome == Outcome::Deployed) {
+        let (attempts, rows): (Vec<_>, Vec<_>) =
+            batch.drain(..).flatten().map(|news| *news).unzip();
+        if history.is_none() && attempts.iter().any(|attempt| attempt.outcome == Outcome::Deployed)
+        {
             history = History::read(flow).await;
         }
-        let rows = rows.into_iter().flatten().map(|fresh| (fresh.row.stack.clone(), fresh)).collect();
+        let rows =
+            rows.into_iter().flatten().map(|fresh| (fresh.row.stack.clone(), fresh)).collect();
         let edits = Edits { rows, history: history.clone(), ..Edits::default() };
 
         let errors_before = report.errors.len();
@@ -140,7 +146,10 @@ async fn follow(flow: &Flow<'_>, mut news: mpsc::UnboundedReceiver<News>, report
         if report.errors.len() > errors_before {
             // Rows that said nothing new are drawn again by the next write.
             if attempts.is_empty() && !news.is_closed() {
-                report.errors.drain(errors_before..).for_each(|e| flow.progress.warn(&e.to_string()));
+                report
+                    .errors
+                    .drain(errors_before..)
+                    .for_each(|e| flow.progress.warn(&e.to_string()));
             }
             report.next.previews.extend(edits.rows.into_keys());
         }
@@ -157,6 +166,7 @@ async fn follow(flow: &Flow<'_>, mut news: mpsc::UnboundedReceiver<News>, report
 /// The records that this run opened and has not yet taken.
 pub fn untouched(report: &Report) -> Vec<Record> {
     let attempted = |record: &Record| report.attempts.iter().any(|one| one.record == record.id);
-    let waiting = report.started.iter().filter(|one| stand(one) == Stand::Waiting && !attempted(one));
+    let waiting =
+        report.started.iter().filter(|one| stand(one) == Stand::Waiting && !attempted(one));
     waiting.cloned().collect()
 }

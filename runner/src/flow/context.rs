@@ -82,7 +82,8 @@ impl<'a> Flow<'a> {
         if let Some(paths) = self.checkout.changed_since(base) {
             return Some(paths);
         }
-        let compared = self.board.forge()?.changed_between(base, Some(self.checkout.commit())).await;
+        let compared =
+            self.board.forge()?.changed_between(base, Some(self.checkout.commit())).await;
         compared.inspect_err(|error| self.progress.warn(&error.to_string())).ok()?
     }
 }

@@ -14,7 +14,7 @@ pub fn of(
 ) -> Vec<Dependency> {
     let body = live.ours();
     let left_off = body.root.as_ref().map(|root| root.left_off).unwrap_or_default();
-    let by_its_row = |dependency| match body.rows.get(dependency) {
+    let by_its_row = |dependency: &StackId| match body.rows.get(dependency) {
         Some(row) => row.marker.state == Some(RowState::Pending),
         // No row is no proof of being in sync, unless all that was left off was.
         None => left_off.pending > 0 || left_off.rows() == 0,

@@ -4,14 +4,14 @@ use super::{
     chain::{self, Reach},
     context::{Context, Flow},
     error::Error,
-    queue::Ready,
+    queue::{self, Ready},
     reason::Reason,
     records::{Ledger, started},
     redraw::{self, Edits, Live},
     report::{Attempt, NextRun, Report},
     resolve::resolve,
     scan::{self, Scan},
-    settle::settle,
+    settle::{settle, sweep},
 };
 use crate::{
     board::{Author, Board, RecordId},
@@ -24,11 +24,16 @@ use crate::{
 pub enum Mode {
     Scan(Scan),
     /// Opens records for other jobs to deploy. Without `ticks`, it only starts queued records.
-    Resolve { ticks: bool },
+    Resolve {
+        ticks: bool,
+    },
     Apply(RecordId),
     Settle,
     /// All of it in one run: resolve if `ticks` is given, then scan, deploying after each.
-    Auto { ticks: Option<bool>, scan: Option<Scan> },
+    Auto {
+        ticks: Option<bool>,
+        scan: Option<Scan>,
+    },
 }
 
 pub async fn run(cx: Context<'_>, mode: &Mode) -> Report {
@@ -62,7 +67,8 @@ async fn auto(flow: &Flow<'_>, ticks: Option<bool>, scan: Option<&Scan>, report:
         let result = resolve(flow, ticks, Ready::Deploy, report).await;
         report.note(result);
         // A rescan or a merge should not have to wait for the deploys.
-        if flow.board.forge().is_some() && (report.next.full_scan || !report.next.merged.is_empty()) {
+        if flow.board.forge().is_some() && (report.next.full_scan || !report.next.merged.is_empty())
+        {
             let result = follow_up(flow, report).await;
             report.note(result);
         }
@@ -89,7 +95,10 @@ async fn apply(flow: &Flow<'_>, id: RecordId, report: &mut Report) -> Result<(),
 }
 
 async fn settle_and_redraw(flow: &Flow<'_>, report: &mut Report) -> Result<(), Error> {
-    let settled = settle(flow, report).await;
+    let mut records = queue::read(flow, Vec::new()).await?;
+    let swept = sweep(flow, &mut records, report).await;
+    report.note(swept);
+    let settled = settle(flow, &mut records, report).await;
     if flow.ledger.has_written() {
         redraw::update(flow, &Edits::default(), report).await;
     }
@@ -147,7 +156,12 @@ async fn end_own_records(board: &dyn Board, mode: &Mode, report: &mut Report) ->
     Ok(())
 }
 
-async fn put_notice(board: &dyn Board, core: &Core, settings: &Settings, notice: &Notice) -> Result<(), Error> {
+async fn put_notice(
+    board: &dyn Board,
+    core: &Core,
+    settings: &Settings,
+    notice: &Notice,
+) -> Result<(), Error> {
     let Some(live) = Live::read(board, core).await?.filter(|live| !live.is_newer_format()) else {
         return Ok(());
     };

@@ -13,6 +13,7 @@ use super::{context::Context, keep::keep};
 use crate::{
     dashboard::{self, Content, Note, Row},
     host::{Core, CoreError},
+    progress::{Event, Progress},
     repo::Stack,
     tools::{Job, Output, Plan, PreviewFailure},
 };
@@ -43,6 +44,12 @@ impl Seen {
     /// `None` for a stack that is in sync.
     pub fn approval(&self) -> Option<Approval> {
         (self.diff.standing != Standing::InSync).then(|| self.diff.approval(self.source))
+    }
+
+    /// The log always has the whole diff, whatever a row or a summary has room for.
+    pub(super) fn log(&self, stack: &StackId, progress: &dyn Progress) {
+        let text = &dashboard::diff_text(&self.diff);
+        progress.report(Event::ToolOutput { stack, step: "changes", text, failed: false });
     }
 
     pub fn has_drift(&self) -> bool {

@@ -90,7 +90,9 @@ pub async fn advance(
                     open(flow, &record.stack, deploy, report).await?;
                     flow.ledger.end(record, &Reason::HandedOff).await?;
                 }
-                Readiness::AlreadyStarted => drop(flow.ledger.end(record, &Reason::HandedOff).await?),
+                Readiness::AlreadyStarted => {
+                    drop(flow.ledger.end(record, &Reason::HandedOff).await?)
+                }
                 Readiness::Dead => {
                     end(flow, record, Reason::DependencyFailed, report).await?;
                     died = true;

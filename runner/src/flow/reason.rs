@@ -59,7 +59,9 @@ impl Reason {
     pub fn state(&self) -> State {
         match self {
             Self::Deployed | Self::InSync => State::Success,
-            Self::Rehearsed | Self::Duplicate | Self::HandedOff | Self::MergeEnded => State::Inactive,
+            Self::Rehearsed | Self::Duplicate | Self::HandedOff | Self::MergeEnded => {
+                State::Inactive
+            }
             Self::Refused(_) | Self::RunEnded => State::Error,
             Self::DeploysOff
             | Self::StackGone

@@ -90,7 +90,9 @@ impl Records {
     fn learn(&mut self, record: &Record) {
         let own = self.by_stack.entry(record.stack.clone()).or_default();
         match own.binary_search_by_key(&record.id, |known| known.id) {
-            Ok(at) if own[at].is_open() && stand(record) != Stand::Waiting => own[at] = record.clone(),
+            Ok(at) if own[at].is_open() && stand(record) != Stand::Waiting => {
+                own[at] = record.clone()
+            }
             Ok(_) => {}
             Err(at) => own.insert(at, record.clone()),
         }
@@ -145,7 +147,12 @@ impl Records {
             "" => "no reason was recorded",
             reason => reason,
         };
-        Some(FailedDeploy { reason: reason.to_owned(), who: who(payload), at: status.at, run: payload.run() })
+        Some(FailedDeploy {
+            reason: reason.to_owned(),
+            who: who(payload),
+            at: status.at,
+            run: payload.run(),
+        })
     }
 
     /// The newest deploys that have ended, newest first.

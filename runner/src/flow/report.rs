@@ -88,6 +88,12 @@ pub enum TickFate {
     NotMerged(String),
 }
 
+impl TickFate {
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Held(_) | Self::NotMerged(_))
+    }
+}
+
 /// How one record ended, or why this run left it alone.
 #[derive(Debug, Clone)]
 pub struct Attempt {

@@ -12,35 +12,31 @@ use super::{
 };
 
 /// Ends this run's own open records, and whatever waits behind them.
-pub async fn settle(flow: &Flow<'_>, report: &mut Report) -> Result<(), Error> {
-    let mut records = queue::read(flow, Vec::new()).await?;
+pub async fn settle(
+    flow: &Flow<'_>,
+    records: &mut Records,
+    report: &mut Report,
+) -> Result<(), Error> {
     let run = flow.board.run().id;
     for record in records.all_open() {
         if started(record).is_some_and(|deploy| deploy.run.id == run) {
-            if report.attempts.iter().any(|attempt| attempt.record == record.id) {
-                end_as_attempted(flow, record, report).await?;
-            } else {
-                queue::end(flow, record, Reason::RunEnded, report).await?;
+            let attempt = report.attempts.iter().find(|attempt| attempt.record == record.id);
+            match attempt.and_then(|attempt| attempt.ending.as_ref()) {
+                // The board refused this result the first time.
+                Some(reason) => drop(flow.ledger.end(record, reason).await?),
+                None => queue::end(flow, record, Reason::RunEnded, report).await?,
             }
         }
     }
-    queue::advance(flow, &mut records, Ready::Leave, report).await
-}
-
-/// The board refused this record's result the first time.
-async fn end_as_attempted(
-    flow: &Flow<'_>,
-    record: &crate::board::Record,
-    report: &Report,
-) -> Result<(), Error> {
-    let attempt = report.attempts.iter().find(|attempt| attempt.record == record.id);
-    let reason = attempt.and_then(|attempt| attempt.ending.as_ref()).unwrap_or(&Reason::RunEnded);
-    flow.ledger.end(record, reason).await?;
-    Ok(())
+    queue::advance(flow, records, Ready::Leave, report).await
 }
 
 /// Ends the open records of other runs that are over, and whatever waits behind them.
-pub async fn sweep(flow: &Flow<'_>, records: &mut Records, report: &mut Report) -> Result<(), Error> {
+pub async fn sweep(
+    flow: &Flow<'_>,
+    records: &mut Records,
+    report: &mut Report,
+) -> Result<(), Error> {
     let mut over = BTreeMap::from([(flow.board.run().id, false)]);
     for record in records.all_open() {
         let Some(run) = started(record).map(|deploy| deploy.run.id) else { continue };

@@ -44,7 +44,9 @@ pub async fn tick(board: &dyn Board, core: &Core, wanted: &Wanted) -> Result<Vec
             return Ok(rows.into_values().collect());
         }
         let after = board.write_dashboard(&live.dashboard, &text, Author::User).await?;
-        if after.history.iter().any(|edit| edit.body.as_ref() == Some(&text)) && after.body != live.dashboard.body {
+        if after.history.iter().any(|edit| edit.body.as_ref() == Some(&text))
+            && after.body != live.dashboard.body
+        {
             return Ok(rows.into_values().collect());
         }
         live = Live::of(board, core, after).await?;

@@ -11,7 +11,8 @@ use crate::{
 /// The open pull requests that qualify, with their paths. One whose checks still run has no head.
 pub async fn read(flow: &Flow<'_>) -> board::Result<Vec<(Update, Vec<String>)>> {
     let settings = &flow.repo.settings;
-    let on = settings.deploys && !settings.dashboard.read_only && !settings.merge_authors.is_empty();
+    let on =
+        settings.deploys && !settings.dashboard.read_only && !settings.merge_authors.is_empty();
     let Some(forge) = flow.board.forge().filter(|_| on) else { return Ok(Vec::new()) };
     Ok(forge.pull_requests().await?.into_iter().filter_map(|open| qualify(flow, open)).collect())
 }
@@ -30,9 +31,14 @@ fn qualify(flow: &Flow<'_>, open: PullRequest) -> Option<(Update, Vec<String>)> 
     let affected = flow.checkout.affected(&paths);
     let stacks: Vec<StackId> = affected.claimed.into_keys().collect();
     let chained = |stack| flow.repo.dependencies(stack).iter().any(|other| stacks.contains(other));
-    if stacks.is_empty() || affected.config || !affected.unclaimed.is_empty() || stacks.iter().any(chained) {
+    if stacks.is_empty()
+        || affected.config
+        || !affected.unclaimed.is_empty()
+        || stacks.iter().any(chained)
+    {
         return None;
     }
-    let update = Update { pull_request: open.number, title: open.title, author: open.author, stacks, head };
+    let update =
+        Update { pull_request: open.number, title: open.title, author: open.author, stacks, head };
     Some((update, paths))
 }

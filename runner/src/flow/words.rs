@@ -21,7 +21,9 @@ pub fn advice(reason: &Reason) -> Option<&'static str> {
             "Make that value stable, or set `valueFingerprint: false` for this stack in \
              sluiceway.yaml. Then look at the row and tick it again."
         }
-        Reason::Refused(_) => "The row shows the change as it is now: look at it, and tick it again.",
+        Reason::Refused(_) => {
+            "The row shows the change as it is now: look at it, and tick it again."
+        }
         Reason::DeploysOff => "Remove `deploys: false` from sluiceway.yaml, and tick again.",
         Reason::DependencyFailed => "Mend that stack first, then tick both again.",
         Reason::RunEnded => "Look at what the row shows now, and tick it again.",
@@ -34,7 +36,8 @@ pub fn why_held(hold: &Hold) -> String {
         Hold::DeploysOff => Reason::DeploysOff.to_string(),
         Hold::UnknownTicker => "the edit history does not say who ticked it; tick it again".into(),
         Hold::Edited => {
-            "it was edited beyond its box; it has been restored, so look at it and tick it again".into()
+            "it was edited beyond its box; it has been restored, so look at it and tick it again"
+                .into()
         }
         Hold::Outdated => "it is no longer what was ticked; look at it and tick it again".into(),
         Hold::Unverified => "the ticker's access could not be checked; tick it again".into(),
@@ -45,8 +48,12 @@ pub fn why_held(hold: &Hold) -> String {
             format!("only {} may tick it, with write access", list(logins))
         }
         Hold::OverLimit => "one run starts at most 256 deploys; tick it again".into(),
-        Hold::Dependencies(stacks) => format!("{} must deploy first; tick them together", list(stacks)),
-        Hold::Deploying(stacks) => format!("{} is deploying; tick it again afterwards", list(stacks)),
+        Hold::Dependencies(stacks) => {
+            format!("{} must deploy first; tick them together", list(stacks))
+        }
+        Hold::Deploying(stacks) => {
+            format!("{} is deploying; tick it again afterwards", list(stacks))
+        }
         Hold::Destroys => "it deletes or replaces something".into(),
         Hold::Drift => "it has drift".into(),
         Hold::NoMerge => "no merge started this scan".into(),
@@ -66,12 +73,15 @@ pub fn list(names: &[impl ToString]) -> String {
 pub fn ticks_comment(ticks: &[TickReport]) -> Option<String> {
     let line = |tick: &TickReport| {
         let why = match &tick.fate {
-            TickFate::Held(hold @ (Hold::NotAllowed(_) | Hold::Unverified | Hold::Edited)) => why_held(hold),
+            TickFate::Held(hold @ (Hold::NotAllowed(_) | Hold::Unverified | Hold::Edited)) => {
+                why_held(hold)
+            }
             TickFate::Held(hold @ Hold::Deploying(_)) => why_held(hold),
             TickFate::NotMerged(why) => why.clone(),
             _ => return None,
         };
-        let (who, subject, why) = (mention(tick.by.as_deref()), escape(&tick.subject), escape(&why));
+        let (who, subject, why) =
+            (mention(tick.by.as_deref()), escape(&tick.subject), escape(&why));
         Some(format!("{who}Nothing happened for **{subject}**, and its box was cleared: {why}."))
     };
     comment(ticks.iter().filter_map(line))

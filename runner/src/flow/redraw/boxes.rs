@@ -9,9 +9,7 @@ use super::{
     live::Line,
     rows::{offer, offer_of},
 };
-use crate::dashboard::{
-    BulkBox, BulkForm, BulkNote, Cleared, Confirm, MergeLine, Placed, Section,
-};
+use crate::dashboard::{BulkBox, BulkForm, BulkNote, Cleared, Confirm, MergeLine, Placed, Section};
 
 type Offers<'a> = BTreeMap<&'a StackId, Approval>;
 
@@ -22,7 +20,8 @@ pub fn bulk(drawing: &Drawing<'_>, placed: &[Placed]) -> [BulkBox; 2] {
         };
         let before = drawing.live.ours().rows.iter().map(|(stack, row)| (stack, offer_of(row)));
         let after = placed.iter().map(|row| (row.stack(), offer(row)));
-        let (before, after) = (before.filter_map(within).collect(), after.filter_map(within).collect());
+        let (before, after) =
+            (before.filter_map(within).collect(), after.filter_map(within).collect());
         bulk_box(drawing, section, &before, &after)
     })
 }
@@ -35,8 +34,10 @@ fn bulk_box(drawing: &Drawing<'_>, section: Section, before: &Offers, after: &Of
 
     let ticked = match drawing.tick(&Line::Bulk(section)) {
         Tick::Answered(Answer::Confirm(by)) => {
-            let rows = after.iter().map(|(&stack, approval)| (stack.clone(), approval.hash)).collect();
-            let confirm = last_scan.map(|scan_run| BulkForm::Confirm(Confirm { by, rows, scan_run }));
+            let rows =
+                after.iter().map(|(&stack, approval)| (stack.clone(), approval.hash)).collect();
+            let confirm =
+                last_scan.map(|scan_run| BulkForm::Confirm(Confirm { by, rows, scan_run }));
             return confirm.map_or(offer(None), |form| BulkBox { ticked: false, form });
         }
         Tick::Answered(Answer::Clear(Some(Cleared::DeploysOff) | None) | Answer::Merged) => {
@@ -62,7 +63,8 @@ fn changes(before: &Offers, after: &Offers) -> BulkNote {
     let only_in = |one: &Offers, other: &Offers| {
         one.keys().filter(|stack| !other.contains_key(*stack)).map(|&stack| stack.clone()).collect()
     };
-    let moved = after.iter().filter(|(stack, now)| before.get(*stack).is_some_and(|was| was != *now));
+    let moved =
+        after.iter().filter(|(stack, now)| before.get(*stack).is_some_and(|was| was != *now));
     BulkNote::Changed {
         added: only_in(after, before),
         gone: only_in(before, after),
@@ -79,7 +81,8 @@ pub fn merges(drawing: &Drawing<'_>) -> Vec<MergeLine> {
     };
     let with_its_tick = |mut line: MergeLine| {
         let as_ticked = before.iter().any(|old| {
-            (old.pull_request, &old.head, &old.stacks) == (line.pull_request, &line.head, &line.stacks)
+            (old.pull_request, &old.head, &old.stacks)
+                == (line.pull_request, &line.head, &line.stacks)
         });
         line.set_ticked(false);
         match drawing.tick(&Line::Merge(line.pull_request)) {

@@ -107,7 +107,9 @@ impl Drawing<'_> {
         let Some(ticker) = self.live.ticks.get(line) else { return Tick::None };
         let clear = |note| Tick::Answered(Answer::Clear(Some(note)));
         match (ticker, self.edits.answers.get(line)) {
-            (Some(ticker), Some((judged, answer))) if ticker == judged => Tick::Answered(answer.clone()),
+            (Some(ticker), Some((judged, answer))) if ticker == judged => {
+                Tick::Answered(answer.clone())
+            }
             (Some(Ticker::Edited { .. }), _) => clear(Cleared::Edited),
             (Some(Ticker::Outdated { .. }), _) => clear(Cleared::Moved),
             (Some(Ticker::Nobody), _) => clear(Cleared::TickAgain),

@@ -40,7 +40,8 @@ struct Boxed {
 
 impl Line {
     fn ticked_in(body: &Body) -> impl Iterator<Item = Self> {
-        let rows = body.rows.iter().filter(|(_, row)| row.ticked).map(|(id, _)| Self::Row(id.clone()));
+        let rows =
+            body.rows.iter().filter(|(_, row)| row.ticked).map(|(id, _)| Self::Row(id.clone()));
         let merges = body.merges.iter().map(|line| Self::Merge(line.pull_request));
         let rest = [Self::Bulk(Section::Pending), Self::Bulk(Section::Drift), Self::Rescan];
         rows.chain(merges).chain(rest).filter(|line| line.find(body).is_some_and(|b| b.ticked))
@@ -62,7 +63,11 @@ impl Line {
             }
             Self::Merge(number) => {
                 let line = body.merges.iter().find(|line| line.pull_request == *number)?;
-                (line.ticked, format!("{} {:?}", line.head.as_ref()?, line.stacks), line.plain_text())
+                (
+                    line.ticked,
+                    format!("{} {:?}", line.head.as_ref()?, line.stacks),
+                    line.plain_text(),
+                )
             }
             Self::Rescan => (body.rescan_ticked, String::new(), String::new()),
         };
@@ -170,12 +175,14 @@ impl Live {
     /// run dies, or someone edits again, before the tick is written back.
     pub fn overwritten(&self, core: &Core) -> Result<BTreeMap<StackId, Digest>, CoreError> {
         let mut lost = BTreeMap::new();
-        for at in (1..self.bodies.len()).filter(|&at| self.is_a_persons(at) && self.is_ours(at - 1)) {
+        for at in (1..self.bodies.len()).filter(|&at| self.is_a_persons(at) && self.is_ours(at - 1))
+        {
             let Some(body) = self.body(at) else { continue };
             for stack in body.rows.iter().filter(|(_, row)| row.ticked).map(|(stack, _)| stack) {
                 let silent = |newer| {
                     let row = self.body(newer).and_then(|body| body.rows.get(stack));
-                    let same = |row: &&_| body.rows.get(stack).is_some_and(|t| t.same_but_for_box(row));
+                    let same =
+                        |row: &&_| body.rows.get(stack).is_some_and(|t| t.same_but_for_box(row));
                     row.is_some_and(|row| {
                         row.has_box && !row.ticked && (same(&row) || !row.has_cleared_note())
                     })
@@ -206,7 +213,11 @@ impl Live {
             Some(None) => LineSeen::Absent,
             Some(Some(Boxed { ticked, approves, wording })) => {
                 let next = wordings.len();
-                LineSeen::Present { ticked, approves, wording: *wordings.entry(wording).or_insert(next) }
+                LineSeen::Present {
+                    ticked,
+                    approves,
+                    wording: *wordings.entry(wording).or_insert(next),
+                }
             }
         };
         let edits = self.dashboard.history.iter().enumerate().skip(from).map(|(at, edit)| {

@@ -94,11 +94,13 @@ fn landing(before: &Dashboard, text: &str, after: &Dashboard) -> Landing {
     match (since.position(|edit| edit.body.as_deref() == Some(text)), after.history.as_slice()) {
         (None, _) if after.body != text => Landing::Dropped,
         (Some(0), [_, earlier @ ..]) => match earlier.first().and_then(|edit| edit.body.as_ref()) {
-            Some(body) if *body != before.body && !body.is_empty() => Landing::Overwrote(Dashboard {
-                body: body.clone(),
-                history: earlier.to_vec(),
-                ..after.clone()
-            }),
+            Some(body) if *body != before.body && !body.is_empty() => {
+                Landing::Overwrote(Dashboard {
+                    body: body.clone(),
+                    history: earlier.to_vec(),
+                    ..after.clone()
+                })
+            }
             _ => Landing::Stands,
         },
         // Someone has built on our write since. A tick that it overwrote gets a note later.

@@ -97,7 +97,9 @@ fn without_lock(drawing: &Drawing<'_>, stack: &StackId) -> Option<Placed> {
         (_, Some(row)) if !shows_a_deploy(row) => Some(Placed::Carried(row.clone())),
         (_, Some(_)) if deployed_what_was_scanned(drawing, stack) => bare(Content::InSync),
         (_, Some(_)) => bare(ended),
-        (_, None) if live.ours().root.is_none() => bare(Content::NotPreviewed(NotPreviewed::RowLost)),
+        (_, None) if live.ours().root.is_none() => {
+            bare(Content::NotPreviewed(NotPreviewed::RowLost))
+        }
         (_, None) => None,
     }
 }
@@ -177,7 +179,8 @@ pub fn changed(live: &Live, placed: &[Placed]) -> bool {
     let differs = |placed: &Placed| {
         let Placed::Fresh(row) = placed else { return false };
         let Some(old) = before.get(&row.stack) else { return true };
-        let failed = matches!(row.content, Content::PreviewFailed { .. } | Content::NotPreviewed(_));
+        let failed =
+            matches!(row.content, Content::PreviewFailed { .. } | Content::NotPreviewed(_));
         let deploying = matches!(row.content, Content::Deploying { .. } | Content::Locked { .. });
         offer(placed) != offer_of(old)
             || failed != (old.marker.state == Some(RowState::PreviewFailed))

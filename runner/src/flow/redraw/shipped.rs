@@ -49,14 +49,21 @@ impl History {
             list.retain(|one| one.pull_request.is_none_or(|number| named.insert(number)));
         }
         let earlier = from_head.iter().all(|(commit, _)| commit.id != base);
-        Some(Attribution::Since { base: base.to_owned(), head: head.to_owned(), own, outside, earlier })
+        Some(Attribution::Since {
+            base: base.to_owned(),
+            head: head.to_owned(),
+            own,
+            outside,
+            earlier,
+        })
     }
 
     fn shipped_by(&self, line: &TrailLine, records: &Records) -> Option<Attribution> {
         let id = RecordId(line.record);
         let record = records.of(&line.stack).iter().find(|record| record.id == id)?;
         let before = records.last_success(&line.stack, Some(id))?;
-        (before.commit != record.commit).then(|| self.between(&line.stack, &before.commit, &record.commit))?
+        (before.commit != record.commit)
+            .then(|| self.between(&line.stack, &before.commit, &record.commit))?
     }
 }
 
@@ -65,7 +72,12 @@ fn shipped(commit: &Commit) -> Shipped {
         Some(merged) => (Some(merged.number), &merged.title, &merged.author),
         None => (None, &commit.subject, &commit.author),
     };
-    Shipped { pull_request, commit: commit.id.clone(), title: title.clone(), author: author.clone() }
+    Shipped {
+        pull_request,
+        commit: commit.id.clone(),
+        title: title.clone(),
+        author: author.clone(),
+    }
 }
 
 /// A `shipped` line is worked out once and then carried, so most writers read no commits.
@@ -74,7 +86,11 @@ pub fn trail(Drawing { flow, live, records, edits, .. }: &Drawing<'_>) -> Vec<Tr
     for line in trail.iter_mut().filter(|line| line.word == TrailWord::Deployed) {
         line.shipped = match live.ours().shipped.get(&line.record) {
             Some(text) => Some(ShippedLine::Carried(text.clone())),
-            None => edits.history.as_ref().and_then(|h| h.shipped_by(line, records)).map(ShippedLine::Fresh),
+            None => edits
+                .history
+                .as_ref()
+                .and_then(|h| h.shipped_by(line, records))
+                .map(ShippedLine::Fresh),
         };
     }
     trail

@@ -43,7 +43,10 @@ pub async fn merge(
             by: by.clone(),
             deploys: flow.repo.settings.deploys,
             as_ticked: as_ticked.is_some(),
-            rules: stacks.iter().filter_map(|id| Some(flow.repo.stack(id)?.tickers.clone())).collect(),
+            rules: stacks
+                .iter()
+                .filter_map(|id| Some(flow.repo.stack(id)?.tickers.clone()))
+                .collect(),
             locked: stacks.iter().filter(|id| records.open(id).is_some()).cloned().collect(),
             dependencies: stacks
                 .iter()
@@ -63,7 +66,8 @@ pub async fn merge(
         };
         flow.ledger.catch_up(records);
         edits.answers.insert(Line::Merge(*number), (by.ticker.clone(), answer));
-        let (subject, by) = (format!("pull request {number}"), by.ticker.login().map(str::to_owned));
+        let (subject, by) =
+            (format!("pull request {number}"), by.ticker.login().map(str::to_owned));
         report.ticks.push(TickReport { stack: None, subject, by, fate });
     }
     Ok(())
@@ -79,7 +83,12 @@ struct Merging<'a> {
 }
 
 impl Merging<'_> {
-    async fn merge(&self, head: &str, ticker: String, report: &mut Report) -> Result<Merged, Error> {
+    async fn merge(
+        &self,
+        head: &str,
+        ticker: String,
+        report: &mut Report,
+    ) -> Result<Merged, Error> {
         let Self { flow, forge, line, .. } = self;
         let before = self.unscanned(None).await;
         let merged = forge.merge(line.pull_request, head).await?;
@@ -94,7 +103,9 @@ impl Merging<'_> {
             flow.checkout.affected(&paths)
         });
         for stack in line.stacks.iter().filter_map(|id| flow.repo.stack(id)) {
-            let untouched = others.as_ref().is_some_and(|o| !o.config && o.paths_of(&stack.id).next().is_none());
+            let untouched = others
+                .as_ref()
+                .is_some_and(|o| !o.config && o.paths_of(&stack.id).next().is_none());
             let payload = &Payload::Merge(Merge {
                 ticker: ticker.clone(),
                 run: flow.board.run(),
@@ -113,6 +124,10 @@ impl Merging<'_> {
     }
 
     fn was_in_sync(&self, stack: &StackId) -> bool {
-        self.live.ours().rows.get(stack).is_some_and(|row| row.marker.state == Some(RowState::InSync))
+        self.live
+            .ours()
+            .rows
+            .get(stack)
+            .is_some_and(|row| row.marker.state == Some(RowState::InSync))
     }
 }

@@ -35,9 +35,10 @@ pub async fn resolve(
     report.dashboard = Some(live.dashboard.location.clone());
 
     let read_ticks = read_ticks && !flow.repo.settings.dashboard.read_only;
-    let (records, ticks) = tokio::join!(queue::read(flow, Vec::from_iter(live.unsettled())), async {
-        if read_ticks { Ticks::gather(flow, &live).await } else { Ticks::default() }
-    });
+    let (records, ticks) =
+        tokio::join!(queue::read(flow, Vec::from_iter(live.unsettled())), async {
+            if read_ticks { Ticks::gather(flow, &live).await } else { Ticks::default() }
+        });
     let mut records = records?;
     sweep(flow, &mut records, report).await?;
 
@@ -78,7 +79,11 @@ async fn open_records(
     edits: &mut Edits,
     report: &mut Report,
 ) -> Result<(), Error> {
-    let in_order = flow.repo.deploy_order().iter().filter_map(|id| flow.repo.stack(id).zip(ticks.rows.get(id)));
+    let in_order = flow
+        .repo
+        .deploy_order()
+        .iter()
+        .filter_map(|id| flow.repo.stack(id).zip(ticks.rows.get(id)));
     let (ticked, asks): (Vec<&RowTick>, Vec<Ask>) = in_order
         .map(|(stack, tick)| {
             let ask = Ask {
@@ -95,7 +100,12 @@ async fn open_records(
     if asks.is_empty() {
         return Ok(());
     }
-    let grant = Grant { asks, run: flow.board.run(), deploys: flow.repo.settings.deploys, limit: queue::limit(flow) };
+    let grant = Grant {
+        asks,
+        run: flow.board.run(),
+        deploys: flow.repo.settings.deploys,
+        limit: queue::limit(flow),
+    };
     let rulings = flow.core.call(&grant)?;
 
     for ((ask, tick), ruling) in grant.asks.iter().zip(ticked).zip(rulings) {
@@ -103,7 +113,8 @@ async fn open_records(
             Ruling::Open(deploy) => {
                 let behind = deploy.behind.clone();
                 queue::open(flow, &ask.stack, deploy, report).await?;
-                let fate = if behind.is_empty() { TickFate::Started } else { TickFate::Queued(behind) };
+                let fate =
+                    if behind.is_empty() { TickFate::Started } else { TickFate::Queued(behind) };
                 (fate, Answer::Clear(None))
             }
             Ruling::Spent => (TickFate::Dropped, Answer::Clear(None)),
@@ -126,7 +137,12 @@ async fn open_records(
 }
 
 /// The rescan box and the bulk boxes deploy nothing themselves.
-fn answer_requests(flow: &Flow<'_>, ticks: &Ticks, edits: &mut Edits, report: &mut Report) -> Result<(), Error> {
+fn answer_requests(
+    flow: &Flow<'_>,
+    ticks: &Ticks,
+    edits: &mut Edits,
+    report: &mut Report,
+) -> Result<(), Error> {
     for (line, by) in &ticks.requests {
         let rescan = *line == Line::Rescan;
         let (fate, answer) = match flow.core.call(&MayAsk { by: by.clone() })? {
@@ -137,7 +153,12 @@ fn answer_requests(flow: &Flow<'_>, ticks: &Ticks, edits: &mut Edits, report: &m
         report.next.full_scan |= fate == TickFate::Rescan;
         edits.answers.insert(line.clone(), (by.ticker.clone(), answer));
         let subject = if rescan { "the rescan" } else { "the bulk box" }.to_owned();
-        report.ticks.push(TickReport { stack: None, subject, by: by.ticker.login().map(str::to_owned), fate });
+        report.ticks.push(TickReport {
+            stack: None,
+            subject,
+            by: by.ticker.login().map(str::to_owned),
+            fate,
+        });
     }
     Ok(())
 }

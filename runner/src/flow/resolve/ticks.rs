@@ -34,13 +34,18 @@ pub struct RowTick {
 
 impl Ticks {
     pub async fn gather(flow: &Flow<'_>, live: &Live) -> Self {
-        let known = || live.ticks.iter().filter_map(|(line, ticker)| Some((line, ticker.as_ref()?)));
+        let known =
+            || live.ticks.iter().filter_map(|(line, ticker)| Some((line, ticker.as_ref()?)));
         let access = access_of(flow, known().map(|(_, ticker)| ticker)).await;
         let ours = live.ours();
         // The approval is read from what Sluiceway wrote, never from the line that was ticked.
         let row_tick = |stack: &StackId, by: &Ticked| {
             let row = ours.rows.get(stack).filter(|row| row.is_tickable())?;
-            let tick = RowTick { by: by.clone(), approval: row.marker.approval()?, drift: row.marker.drift };
+            let tick = RowTick {
+                by: by.clone(),
+                approval: row.marker.approval()?,
+                drift: row.marker.drift,
+            };
             Some((stack.clone(), tick))
         };
 
@@ -53,15 +58,17 @@ impl Ticks {
                 Line::Row(stack) => ticks.rows.extend(row_tick(stack, &by)),
                 Line::Merge(number) => ticks.merges.push((*number, by)),
                 Line::Rescan => ticks.requests.push((line.clone(), by)),
-                Line::Bulk(section) => match (ours.bulk(*section).map(|line| &line.state.form), ticker) {
-                    (Some(BulkForm::Confirm(confirm)), Ticker::Person { .. }) => {
-                        confirmed.extend(confirm.rows.iter().filter_map(|(stack, hash)| {
-                            row_tick(stack, &by).filter(|(_, tick)| tick.approval.hash == *hash)
-                        }));
-                        ticks.confirms.push((line.clone(), by));
+                Line::Bulk(section) => {
+                    match (ours.bulk(*section).map(|line| &line.state.form), ticker) {
+                        (Some(BulkForm::Confirm(confirm)), Ticker::Person { .. }) => {
+                            confirmed.extend(confirm.rows.iter().filter_map(|(stack, hash)| {
+                                row_tick(stack, &by).filter(|(_, tick)| tick.approval.hash == *hash)
+                            }));
+                            ticks.confirms.push((line.clone(), by));
+                        }
+                        _ => ticks.requests.push((line.clone(), by)),
                     }
-                    _ => ticks.requests.push((line.clone(), by)),
-                },
+                }
             }
         }
         // A row that was ticked by itself keeps its own ticker.
@@ -71,8 +78,14 @@ impl Ticks {
 }
 
 /// One lookup for each person.
-async fn access_of<'a>(flow: &Flow<'_>, tickers: impl Iterator<Item = &'a Ticker>) -> BTreeMap<&'a str, Access> {
+async fn access_of<'a>(
+    flow: &Flow<'_>,
+    tickers: impl Iterator<Item = &'a Ticker>,
+) -> BTreeMap<&'a str, Access> {
     let people = tickers.filter(|ticker| matches!(ticker, Ticker::Person { .. }));
     let logins: std::collections::BTreeSet<_> = people.filter_map(Ticker::login).collect();
-    join_all(logins.into_iter().map(async |login| (login, flow.board.access(login).await))).await.into_iter().collect()
+    join_all(logins.into_iter().map(async |login| (login, flow.board.access(login).await)))
+        .await
+        .into_iter()
+        .collect()
 }

@@ -45,7 +45,9 @@ pub async fn explain(
 
     let head = flow.checkout.commit();
     let deployed = |one: &Waiting<'_>| records.last_success(one.stack, None);
-    if edits.history.is_none() && waiting.iter().filter_map(deployed).any(|last| last.commit != head) {
+    if edits.history.is_none()
+        && waiting.iter().filter_map(deployed).any(|last| last.commit != head)
+    {
         edits.history = History::read(flow).await;
     }
     for one in &waiting {
@@ -53,7 +55,9 @@ pub async fn explain(
         row.attribution = match deployed(one) {
             None => Some(Attribution::NeverDeployed),
             Some(last) if last.commit == head => None,
-            Some(last) => edits.history.as_ref().and_then(|h| h.between(one.stack, &last.commit, head)),
+            Some(last) => {
+                edits.history.as_ref().and_then(|h| h.between(one.stack, &last.commit, head))
+            }
         };
         if !one.seen.unstable {
             row.notes.extend(hint(flow, live, records, one)?);
@@ -63,9 +67,16 @@ pub async fn explain(
     Ok(())
 }
 
-fn hint(flow: &Flow<'_>, live: &Live, records: &Records, one: &Waiting<'_>) -> Result<Option<Note>, Error> {
+fn hint(
+    flow: &Flow<'_>,
+    live: &Live,
+    records: &Records,
+    one: &Waiting<'_>,
+) -> Result<Option<Note>, Error> {
     let row = live.ours().rows.get(one.stack).map(|row| &row.marker);
-    if let Some(earlier) = row.and_then(|row| row.approval()).filter(|earlier| *earlier != one.approval) {
+    if let Some(earlier) =
+        row.and_then(|row| row.approval()).filter(|earlier| *earlier != one.approval)
+    {
         let noise = FindNoise { earlier, fresh: one.approval, code: live.code(flow.checkout) };
         // A change may also move because the world did: by drift, or by a deploy of any stack.
         let scan = live.ours().root.as_ref().and_then(|root| root.scan.as_ref());
@@ -74,11 +85,14 @@ fn hint(flow: &Flow<'_>, live: &Live, records: &Records, one: &Waiting<'_>) -> R
         let drifts = one.seen.has_drift() || row.is_some_and(|row| row.drift);
         match flow.core.call(&noise)? {
             Some(Noise::InAValue) => return Ok(Some(Note::ValueDiffersEveryRun)),
-            Some(Noise::InTheChange) if !drifts && quiet() => return Ok(Some(Note::ChangeDiffersEveryRun)),
+            Some(Noise::InTheChange) if !drifts && quiet() => {
+                return Ok(Some(Note::ChangeDiffersEveryRun));
+            }
             _ => {}
         }
     }
-    let went_out = records.last_deploy(one.stack).filter(|last| trail_word(last) == Some(TrailWord::Deployed));
+    let went_out =
+        records.last_deploy(one.stack).filter(|last| trail_word(last) == Some(TrailWord::Deployed));
     let again = went_out.and_then(deploy_of).is_some_and(|Deploy { approval, .. }| {
         (approval.hash, approval.source) == (one.approval.hash, one.approval.source)
     });
@@ -95,16 +109,22 @@ async fn pages(flow: &Flow<'_>, live: &Live, mut waiting: Vec<Waiting<'_>>, edit
     waiting.sort_by_key(|one| Reverse(one.seen.destroys()));
     let look = flow.look();
     let moved = waiting.iter().filter(|one| {
-        live.ours().rows.get(one.stack).is_none_or(|row| row.marker.approval() != Some(one.approval))
+        live.ours()
+            .rows
+            .get(one.stack)
+            .is_none_or(|row| row.marker.approval() != Some(one.approval))
     });
     let rows = moved.filter_map(|one| edits.rows.get(one.stack));
-    let new: Vec<_> = rows.filter_map(|new| dashboard::preview_page(&new.row, &look)).take(MOST_PAGES).collect();
+    let new: Vec<_> =
+        rows.filter_map(|new| dashboard::preview_page(&new.row, &look)).take(MOST_PAGES).collect();
     let written = match new.as_slice() {
         [] => Default::default(),
         new => forge.write_pages(flow.checkout.commit(), new).await,
     };
     for one in &waiting {
-        if let Some(Content::Previewed(row)) = edits.rows.get_mut(one.stack).map(|new| &mut new.row.content) {
+        if let Some(Content::Previewed(row)) =
+            edits.rows.get_mut(one.stack).map(|new| &mut new.row.content)
+        {
             row.page = written.get(one.stack).copied().or_else(|| kept(one));
         }
     }

@@ -53,15 +53,24 @@ pub async fn open_records(
             Some(record) => after_merge(flow, record, result).await?,
             None => result.as_ref().ok().and_then(|seen| on_merge(flow, scan, stack, seen)),
         };
-        leaves.extend(leave.zip(result.as_ref().ok()).map(|(leave, seen)| (&stack.id, seen, leave, merge_record)));
+        leaves.extend(
+            leave
+                .zip(result.as_ref().ok())
+                .map(|(leave, seen)| (&stack.id, seen, leave, merge_record)),
+        );
     }
     if leaves.is_empty() {
         return Ok(());
     }
 
-    let records = flow.ledger.read(&leaves.iter().map(|(stack, ..)| (*stack).clone()).collect::<Vec<_>>()).await?;
+    let records = flow
+        .ledger
+        .read(&leaves.iter().map(|(stack, ..)| (*stack).clone()).collect::<Vec<_>>())
+        .await?;
     let pending = |stack: &StackId| {
-        results.get(stack).map(|one| one.as_ref().is_ok_and(|seen| seen.diff.standing == Standing::Pending))
+        results
+            .get(stack)
+            .map(|one| one.as_ref().is_ok_and(|seen| seen.diff.standing == Standing::Pending))
     };
     let ask = |&(stack, seen, ref leave, _): &(&StackId, &Seen, Leave, _)| Ask {
         stack: stack.clone(),
@@ -72,7 +81,12 @@ pub async fn open_records(
         dependencies: dependencies::of(stack, flow.repo, live, &records, pending),
     };
     let (run, deploys) = (flow.board.run(), flow.repo.settings.deploys);
-    let rulings = flow.core.call(&Grant { asks: leaves.iter().map(ask).collect(), run, deploys, limit: queue::limit(flow) })?;
+    let rulings = flow.core.call(&Grant {
+        asks: leaves.iter().map(ask).collect(),
+        run,
+        deploys,
+        limit: queue::limit(flow),
+    })?;
 
     for ((stack, _, _, merge_record), ruling) in leaves.into_iter().zip(rulings) {
         let off = ruling == Ruling::Hold(Hold::DeploysOff);
@@ -85,7 +99,9 @@ pub async fn open_records(
             Ruling::Locked | Ruling::Spent => {}
         }
         if let Some(record) = merge_record {
-            flow.ledger.end(record, if off { &Reason::DeploysOff } else { &Reason::MergeEnded }).await?;
+            flow.ledger
+                .end(record, if off { &Reason::DeploysOff } else { &Reason::MergeEnded })
+                .await?;
         }
     }
     Ok(())
@@ -96,9 +112,14 @@ fn is_merge(record: &Record) -> bool {
 }
 
 fn on_merge(flow: &Flow<'_>, scan: &Scan, stack: &Stack, seen: &Seen) -> Option<Leave> {
-    let asks = stack.on_merge && seen.diff.standing == Standing::Pending && !flow.repo.settings.dashboard.read_only;
+    let asks = stack.on_merge
+        && seen.diff.standing == Standing::Pending
+        && !flow.repo.settings.dashboard.read_only;
     let push = match &scan.trigger {
-        Trigger::Push { sender: Some(sender), .. } => {
+        // Uncommitted code was never merged.
+        Trigger::Push { sender: Some(sender), .. }
+            if flow.board.forge().is_some() || flow.checkout.is_clean() =>
+        {
             Some(Push { sender: sender.clone(), commit: flow.checkout.commit().to_owned() })
         }
         _ => None,
@@ -136,7 +157,10 @@ async fn after_merge(
 
 async fn at_the_tip(flow: &Flow<'_>) -> Result<bool, Error> {
     let Some(forge) = flow.board.forge() else { return Ok(true) };
-    Ok(forge.changed_between(flow.checkout.commit(), None).await?.is_some_and(|paths| paths.is_empty()))
+    Ok(forge
+        .changed_between(flow.checkout.commit(), None)
+        .await?
+        .is_some_and(|paths| paths.is_empty()))
 }
 
 fn note(hold: &Hold) -> Option<Note> {

@@ -62,7 +62,10 @@ async fn steps(
 ) -> Result<(), Error> {
     let running = Edits { scan: Some(ScanMark::Running), ..Edits::default() };
     let announced = match announce {
-        true => redraw::write(flow, Some(live.clone()), &running).await.inspect_err(|e| flow.progress.warn(&e.to_string())).ok(),
+        true => redraw::write(flow, Some(live.clone()), &running)
+            .await
+            .inspect_err(|e| flow.progress.warn(&e.to_string()))
+            .ok(),
         false => None,
     };
     let (mut records, cleared) = match announced {
@@ -74,7 +77,8 @@ async fn steps(
     let scope = scope::choose(flow, scan, live, &records).await;
     scanned.unclaimed = scope.unclaimed;
     let full = scope.stacks.len() == flow.repo.stacks().len();
-    let mut edits = Edits { scan: Some(ScanMark::Done { full }), due: scope.stacks, ..Edits::default() };
+    let mut edits =
+        Edits { scan: Some(ScanMark::Done { full }), due: scope.stacks, ..Edits::default() };
     let mut to_preview = edits.due.clone();
 
     // A deploy that ends during the scan makes its stack's preview stale. Such a stack gets one
@@ -90,13 +94,21 @@ async fn steps(
         }
         add_rows(flow, &previews, &records, &mut edits);
         for (stack, note) in &cleared {
-            edits.rows.get_mut(stack).into_iter().for_each(|new| new.row.notes.push(Note::Cleared(note.clone())));
+            edits
+                .rows
+                .get_mut(stack)
+                .into_iter()
+                .for_each(|new| new.row.notes.push(Note::Cleared(note.clone())));
         }
         if round == 0 {
-            let opened = merges::open_records(flow, scan, live, &records, &previews, &mut edits, report).await;
+            let opened =
+                merges::open_records(flow, scan, live, &records, &previews, &mut edits, report)
+                    .await;
             report.note(opened);
             match updates::read(flow).await {
-                Ok(found) => edits.updates = Some(found.into_iter().map(|(update, _)| update).collect()),
+                Ok(found) => {
+                    edits.updates = Some(found.into_iter().map(|(update, _)| update).collect())
+                }
                 Err(error) => flow.progress.warn(&error.to_string()),
             }
         }
@@ -123,7 +135,11 @@ async fn steps(
 }
 
 /// Gives rows back to stacks whose deploy ended without a preview, where no later run would.
-pub async fn restore_rows(flow: &Flow<'_>, stacks: &BTreeSet<StackId>, report: &mut Report) -> Result<(), Error> {
+pub async fn restore_rows(
+    flow: &Flow<'_>,
+    stacks: &BTreeSet<StackId>,
+    report: &mut Report,
+) -> Result<(), Error> {
     let live = Live::read(flow.board, flow.core).await?.ok_or(Error::NoDashboard)?;
     let records = flow.ledger.read(&Vec::from_iter(stacks.iter().cloned())).await?;
     let previews = pool::preview_again(flow, &records, stacks).await;
@@ -132,7 +148,10 @@ pub async fn restore_rows(flow: &Flow<'_>, stacks: &BTreeSet<StackId>, report: &
     }
     let mut edits = Edits::default();
     add_rows(flow, &previews, &records, &mut edits);
-    edits.rows.values_mut().for_each(|new| new.after_scan_of = live.scanned_commit().map(str::to_owned));
+    edits
+        .rows
+        .values_mut()
+        .for_each(|new| new.after_scan_of = live.scanned_commit().map(str::to_owned));
     redraw::update(flow, &edits, report).await;
     Ok(())
 }

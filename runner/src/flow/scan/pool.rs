@@ -22,14 +22,20 @@ use crate::{
 };
 
 /// The previews, by stack id.
-pub async fn preview_all(cx: &Context<'_>, scan: &Scan, live: &Live, stacks: &BTreeSet<StackId>) -> Vec<Previewed> {
+pub async fn preview_all(
+    cx: &Context<'_>,
+    scan: &Scan,
+    live: &Live,
+    stacks: &BTreeSet<StackId>,
+) -> Vec<Previewed> {
     let drift = &scan.checks_drift(cx.repo, live);
     let mut previews = in_pool(cx, stacks, drift).await;
 
     // One hiccup of a registry must not leave a row red until the next scan. Where everything
     // failed, it was no hiccup.
     let may_pass = |one: &&Previewed| one.result.as_ref().is_err_and(PreviewFailure::may_pass);
-    let again: BTreeSet<_> = previews.iter().filter(may_pass).map(|one| one.stack.clone()).collect();
+    let again: BTreeSet<_> =
+        previews.iter().filter(may_pass).map(|one| one.stack.clone()).collect();
     if !again.is_empty() && previews.iter().any(|one| one.result.is_ok()) {
         let (pause, names) = (cx.options.second_try_pause, list(&Vec::from_iter(&again)));
         cx.progress.info(&format!("Trying {names} once more in {} s.", pause.as_secs()));
@@ -42,12 +48,21 @@ pub async fn preview_all(cx: &Context<'_>, scan: &Scan, live: &Live, stacks: &BT
 }
 
 /// Previews stacks as their last records saw them: with drift, if the tick covered drift.
-pub async fn preview_again(cx: &Context<'_>, records: &Records, stacks: &BTreeSet<StackId>) -> Vec<Previewed> {
-    let repair = |stack: &Stack| records.of(&stack.id).last().and_then(deploy_of).is_some_and(|d| d.drift);
+pub async fn preview_again(
+    cx: &Context<'_>,
+    records: &Records,
+    stacks: &BTreeSet<StackId>,
+) -> Vec<Previewed> {
+    let repair =
+        |stack: &Stack| records.of(&stack.id).last().and_then(deploy_of).is_some_and(|d| d.drift);
     in_pool(cx, stacks, &repair).await
 }
 
-async fn in_pool(cx: &Context<'_>, stacks: &BTreeSet<StackId>, drift: &impl Fn(&Stack) -> bool) -> Vec<Previewed> {
+async fn in_pool(
+    cx: &Context<'_>,
+    stacks: &BTreeSet<StackId>,
+    drift: &impl Fn(&Stack) -> bool,
+) -> Vec<Previewed> {
     let stacks: Vec<_> = stacks.iter().filter_map(|id| cx.repo.stack(id)).collect();
     cx.progress.report(Event::Previewing(stacks.len()));
     let previews = stream::iter(stacks).map(|stack| one(cx, stack, drift(stack)));
@@ -72,7 +87,7 @@ async fn one(cx: &Context<'_>, stack: &Stack, drift: bool) -> Previewed {
 
 fn remark(cx: &Context<'_>, stack: &StackId, seen: &Seen) {
     if seen.approval().is_some() {
-        cx.progress.report(Event::Diff { stack, text: &dashboard::diff_text(&seen.diff) });
+        seen.log(stack, cx.progress);
     }
     if let Some(failure) = &seen.drift_failure {
         cx.progress.warn(&format!("{stack}: drift not checked: {failure}"));

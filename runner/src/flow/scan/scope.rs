@@ -40,7 +40,11 @@ pub enum Trigger {
 }
 
 impl Scan {
-    pub(super) fn checks_drift<'a>(&'a self, repo: &Repo, live: &'a Live) -> impl Fn(&Stack) -> bool + use<'a> {
+    pub(super) fn checks_drift<'a>(
+        &'a self,
+        repo: &Repo,
+        live: &'a Live,
+    ) -> impl Fn(&Stack) -> bool + use<'a> {
         let none_enabled = repo.stacks().iter().all(|stack| !stack.drift);
         move |stack| {
             // Known drift must not vanish from a row just because this scan did not look.
@@ -70,7 +74,8 @@ pub async fn choose(flow: &Flow<'_>, scan: &Scan, live: &Live, records: &Records
     }
 
     // From the last scan, not from the push's own range: an earlier push's scan may have been dropped.
-    let root = live.ours().root.as_ref().filter(|root| !root.dirty && root.core == Some(flow.core.id()));
+    let root =
+        live.ours().root.as_ref().filter(|root| !root.dirty && root.core == Some(flow.core.id()));
     let Some(last) = root.and_then(|root| root.scan.as_ref()) else { return full(Vec::new()) };
     let Some(paths) = flow.changed_since(&last.sha).await else {
         flow.progress.info("Full scan: the commits since the last scan could not be compared.");
@@ -88,13 +93,22 @@ pub async fn choose(flow: &Flow<'_>, scan: &Scan, live: &Live, records: &Records
 
     let can_be_carried = |stack: &StackId| {
         // A run that died may have deployed, and never said so on the row.
-        let deployed_since = records.last_deploy(stack).and_then(|last| last.status.as_ref()).is_some_and(|ended| ended.at.as_second() >= last.at.as_second());
-        match live.ours().rows.get(stack).and_then(|row| row.marker.state) {
-            Some(RowState::InSync) => records.open(stack).is_none(),
-            Some(RowState::Pending | RowState::Drift) => !deployed_since && records.open(stack).is_none(),
-            _ => false,
-        }
+        let deployed_since = records
+            .last_deploy(stack)
+            .and_then(|last| last.status.as_ref())
+            .is_some_and(|ended| ended.at.as_second() >= last.at.as_second());
+        let Some(row) = live.ours().rows.get(stack).map(|row| &row.marker) else { return false };
+        // A file that changes hands between stacks moves a source without being in the diff.
+        let same_source =
+            || flow.checkout.sources().is_ok_and(|now| now.get(stack) == row.source.as_ref());
+        records.open(stack).is_none()
+            && match row.state {
+                Some(RowState::InSync) => true,
+                Some(RowState::Pending | RowState::Drift) => !deployed_since && same_source(),
+                _ => false,
+            }
     };
-    let stacks = all().filter(|stack| affected.claimed.contains_key(stack) || !can_be_carried(stack));
+    let stacks =
+        all().filter(|stack| affected.claimed.contains_key(stack) || !can_be_carried(stack));
     Scope { stacks: stacks.collect(), unclaimed: Vec::new() }
 }

@@ -29,7 +29,8 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let parse = || {
             let (index, of) = text.split_once('/')?;
-            Some(Self { index: index.parse().ok()?, of: of.parse().ok()? }).filter(|s| s.index <= s.of)
+            Some(Self { index: index.parse().ok()?, of: of.parse().ok()? })
+                .filter(|s| s.index <= s.of)
         };
         parse().ok_or("a shard is I/N, with I from 1 to N, such as 2/4")
     }
@@ -47,9 +48,14 @@ pub struct ShardFile {
 }
 
 /// Writes nothing to the board, and does without it if it may not read it.
-pub async fn preview_shard(cx: &Context<'_>, scan: &Scan, shard: Shard) -> Result<ShardFile, Error> {
+pub async fn preview_shard(
+    cx: &Context<'_>,
+    scan: &Scan,
+    shard: Shard,
+) -> Result<ShardFile, Error> {
     let live = Live::read(cx.board, cx.core).await.unwrap_or_else(|error| {
-        cx.progress.warn(&format!("{error}; drift that a row shows is only checked again on a schedule"));
+        cx.progress
+            .warn(&format!("{error}; drift that a row shows is only checked again on a schedule"));
         None
     });
     let share = cx.repo.stacks().iter().skip(shard.index.get() - 1).step_by(shard.of.get());
@@ -62,7 +68,12 @@ pub async fn preview_shard(cx: &Context<'_>, scan: &Scan, shard: Shard) -> Resul
     Ok(ShardFile { commit: cx.checkout.commit().to_owned(), core: cx.core.id(), began, previews })
 }
 
-pub fn collect(cx: &Context<'_>, shards: &[ShardFile], stacks: &BTreeSet<StackId>, records: &Records) -> Vec<Previewed> {
+pub fn collect(
+    cx: &Context<'_>,
+    shards: &[ShardFile],
+    stacks: &BTreeSet<StackId>,
+    records: &Records,
+) -> Vec<Previewed> {
     let mut found = BTreeMap::new();
     for shard in shards {
         let fault = if shard.commit != cx.checkout.commit() {
@@ -81,13 +92,14 @@ pub fn collect(cx: &Context<'_>, shards: &[ShardFile], stacks: &BTreeSet<StackId
             }
         }
     }
-    let preview = |stack: &StackId| match found.get(stack).copied().unwrap_or(Err("its shard is missing")) {
-        Ok(preview) => preview.clone(),
-        Err(fault) => {
-            cx.progress.warn(&format!("{stack}: {fault}"));
-            let result = Err(PreviewFailure::Refused(fault.to_owned()));
-            Previewed { stack: stack.clone(), took: Duration::ZERO, result }
-        }
-    };
+    let preview =
+        |stack: &StackId| match found.get(stack).copied().unwrap_or(Err("its shard is missing")) {
+            Ok(preview) => preview.clone(),
+            Err(fault) => {
+                cx.progress.warn(&format!("{stack}: {fault}"));
+                let result = Err(PreviewFailure::Refused(fault.to_owned()));
+                Previewed { stack: stack.clone(), took: Duration::ZERO, result }
+            }
+        };
     stacks.iter().map(preview).collect()
 }

@@ -1,0 +1,88 @@
+//! `sluiceway status` and `sluiceway tick`.
+
+use std::fmt::Write;
+
+use super::{
+    Exit, Failure,
+    console::one_line,
+    print,
+    setup::{Place, Use},
+    status::{Facts, show},
+};
+use crate::{
+    flow::{self, Wanted},
+    host::Core,
+    repo::{self, Repo},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  sluiceway status\n  sluiceway status --board github --json")]
+pub struct StatusArgs {
+    /// Print the rows and the trail as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  sluiceway tick network app:prod\n  sluiceway tick --all-drifted"
+)]
+#[group(required = true)]
+pub struct TickArgs {
+    /// The ids of the rows to tick
+    #[arg(value_name = "STACK")]
+    stacks: Vec<String>,
+    /// Tick every pending row
+    #[arg(long)]
+    all_pending: bool,
+    /// Tick every drifted row
+    #[arg(long)]
+    all_drifted: bool,
+}
+
+pub async fn status(place: &Place, args: StatusArgs) -> Result<Exit, Failure> {
+    let (core, root) = (Core::start(), repo::find_root());
+    let repo = Repo::load(&root).map_err(Failure::bad_input)?;
+    let board = place.board(&root, &repo.settings, repo.stacks(), Use::Read)?;
+    let status = flow::status(&*board, &core, repo.settings.dashboard.recently_deployed).await?;
+    let of = |id| repo.dependencies(id).into_iter().cloned().collect();
+    let facts = Facts {
+        body: &status.body,
+        trail: &status.trail,
+        location: &status.location,
+        time_zone: &repo.settings.dashboard.time_zone,
+        dependencies: &repo.deploy_order().iter().map(|id| (id.clone(), of(id))).collect(),
+    };
+    show(&facts, args.json)?;
+    Ok(Exit::Success)
+}
+
+pub async fn tick(place: &Place, args: TickArgs) -> Result<Exit, Failure> {
+    let (core, root) = (Core::start(), repo::find_root());
+    let repo = Repo::load(&root).map_err(Failure::bad_input)?;
+    if repo.settings.dashboard.read_only {
+        return Err(Failure::bad_input("the dashboard is read-only, so it has no boxes")
+            .hint("remove `dashboard.readOnly` from sluiceway.yaml, and scan"));
+    }
+    let board = place.board(&root, &repo.settings, repo.stacks(), Use::Tick)?;
+    let TickArgs { stacks, all_pending, all_drifted } = args;
+    let wanted =
+        Wanted { stacks: stacks.into_iter().map(Into::into).collect(), all_pending, all_drifted };
+    let rows = flow::tick(&*board, &core, &wanted).await?;
+
+    let mut text = String::new();
+    for marker in rows.iter().map(|row| &row.marker) {
+        let destroys = match marker.destroys {
+            0 => String::new(),
+            count => format!(" (deletes or replaces {count})"),
+        };
+        let _ = writeln!(text, "ticked: {}{destroys}", one_line(marker.stack.as_str()));
+    }
+    text += match (rows.is_empty(), place.on_github()) {
+        (true, _) => "No such row has a box.\n",
+        (false, true) => "The workflow takes it from here.\n",
+        (false, false) => "Run `sluiceway apply` to deploy.\n",
+    };
+    print(&text)?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,209 @@
+//! One run of a flow: set it up, run it, say what happened.
+
+use std::{
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+
+use super::{
+    args::{DeployArgs, PreviewArgs},
+    result::{self, Run},
+    terminal, workflow,
+};
+use crate::{
+    board::Board,
+    cli::{
+        Exit, Failure, actions,
+        log::Log,
+        print, print_json,
+        setup::{Place, Use, stop_on_signal},
+    },
+    dashboard::{Notice, NoticeCause},
+    flow::{self, Context, Mode, Options, Report},
+    host::Core,
+    progress::Progress,
+    repo::{self, Checkout, GitCheckout, Repo, Settings, Untracked},
+};
+
+/// The JSON document to print instead of words.
+#[derive(Clone, Copy)]
+pub enum Show {
+    Scan,
+    Deploys,
+}
+
+pub struct Job<'a> {
+    place: &'a Place,
+    root: PathBuf,
+    core: Core,
+    options: Options,
+    env_file: Option<PathBuf>,
+    json: Option<Show>,
+    pub log: Log,
+}
+
+pub fn default_options(place: &Place) -> Options {
+    let seconds =
+        actions::variable("SLUICEWAY_SECOND_TRY_SECONDS").and_then(|text| text.parse().ok());
+    // Someone is watching a local scan, and can run it again.
+    let seconds = seconds.or((!place.on_github()).then_some(1));
+    let defaults = Options::default();
+    Options {
+        second_try_pause: seconds.map_or(defaults.second_try_pause, Duration::from_secs),
+        ..defaults
+    }
+}
+
+fn minutes(count: NonZeroU32) -> Duration {
+    Duration::from_mins(count.get().into())
+}
+
+impl<'a> Job<'a> {
+    pub fn new(place: &'a Place, args: PreviewArgs) -> Self {
+        let defaults = default_options(place);
+        let options = Options {
+            pool: args.concurrency.unwrap_or(defaults.pool),
+            preview_timeout: args.preview_timeout.map_or(defaults.preview_timeout, minutes),
+            keep_output: args.keep_output,
+            ..defaults
+        };
+        // A flag names a file from the working directory, and an input from the repository's root.
+        let env_file = args.env_file.map(|file| std::path::absolute(&file).unwrap_or(file));
+        Self::with(place, options, env_file)
+    }
+
+    pub fn with(place: &'a Place, options: Options, env_file: Option<PathBuf>) -> Self {
+        // First, so that compiling the module overlaps all else.
+        let core = Core::start();
+        Self {
+            place,
+            root: repo::find_root(),
+            core,
+            options,
+            env_file,
+            json: None,
+            log: Log::new(),
+        }
+    }
+
+    pub fn deploying(mut self, args: &DeployArgs) -> Self {
+        self.options.dry_run = args.dry_run;
+        self.options.deploy_timeout = args.deploy_timeout.map(minutes);
+        self
+    }
+
+    pub fn show(self, json: Option<Show>) -> Self {
+        Self { json, ..self }
+    }
+
+    pub async fn run(&self, mode: &Mode) -> Result<Exit, Failure> {
+        let scans = matches!(mode, Mode::Scan(_) | Mode::Auto { scan: Some(_), .. });
+        let ran = self.in_context(if scans { Use::Scan } else { Use::Run }, async |cx| {
+            let report = flow::run(cx, mode).await;
+            self.finish(cx.board, &cx.repo.settings, cx.checkout.commit(), mode, report)
+        });
+        match ran.await {
+            Ok(result) => result,
+            Err(failure) if self.place.on_github() && failure.exit == Exit::BadInput => {
+                // The first failure is the one to tell.
+                self.give_up(mode, Some(NoticeCause::Config)).await.ok();
+                Err(failure)
+            }
+            Err(failure) => Err(failure),
+        }
+    }
+
+    pub async fn in_context<T>(
+        &self,
+        to: Use,
+        work: impl AsyncFnOnce(Context<'_>) -> T,
+    ) -> Result<T, Failure> {
+        let Self { place, root, core, options, log, .. } = self;
+        let repo = &Repo::load(root).map_err(Failure::bad_input)?;
+        repo.notices.iter().for_each(|notice| log.notice(notice));
+        let tool = &place.toolbox(root, self.env_file.clone())?;
+        let board = &*place.board(root, &repo.settings, repo.stacks(), to)?;
+        // CI steps leave credentials and caches in the checkout. On a laptop, new code is code.
+        let untracked = if place.on_github() { Untracked::Ignore } else { Untracked::Count };
+        let checkout =
+            &GitCheckout::snapshot(root, repo, core.clone(), untracked).map_err(Failure::failed)?;
+        options.keep_output.iter().for_each(|folder| warn_of_kept_output(folder, log));
+
+        let stop = &stop_on_signal()?;
+        Ok(work(Context {
+            board,
+            tool,
+            checkout,
+            repo,
+            core,
+            progress: log,
+            clock: &Timestamp::now,
+            stop,
+            options,
+        })
+        .await)
+    }
+
+    /// Does none of the mode's work, and leaves nothing of this run open.
+    pub async fn give_up(&self, mode: &Mode, cause: Option<NoticeCause>) -> Result<Exit, Failure> {
+        let repo = Repo::load(&self.root).ok();
+        let settings = repo
+            .as_ref()
+            .map_or_else(|| repo::fallback_settings(&self.root), |repo| repo.settings.clone());
+        let board = self.place.board(
+            &self.root,
+            &settings,
+            repo.as_ref().map_or(&[], Repo::stacks),
+            Use::Run,
+        )?;
+        let notice = cause.map(|cause| Notice { cause, run: board.run().id, at: Timestamp::now() });
+        if cause != Some(NoticeCause::Config) {
+            self.log.notice("An earlier step failed or was cancelled, so Sluiceway does no work.");
+        }
+        let report = flow::give_up(&*board, &self.core, &settings, mode, notice.as_ref()).await;
+        let commit = actions::variable("GITHUB_SHA").unwrap_or_default();
+        self.finish(&*board, &settings, &commit, mode, report)
+    }
+
+    fn finish(
+        &self,
+        board: &dyn Board,
+        settings: &Settings,
+        commit: &str,
+        mode: &Mode,
+        report: Report,
+    ) -> Result<Exit, Failure> {
+        self.log.finish();
+        let run = Run { report: &report, commit, run: board.run(), links: board.links() };
+        if actions::is_active() {
+            workflow::hand_over(&run, mode, settings, &self.log)?;
+        }
+        match self.json {
+            Some(Show::Scan) => print_json(&result::scan(&run))?,
+            Some(Show::Deploys) => print_json(&result::deploys(&report))?,
+            // There, any line on stdout could be read as a workflow command.
+            None if actions::is_active() => {
+                self.log.info(terminal::words(&report, mode, &self.root).trim_end())
+            }
+            None => print(&terminal::words(&report, mode, &self.root))?,
+        }
+
+        // On GitHub a comment or a note has told the ticker, and the run did its job.
+        let held =
+            !self.place.on_github() && report.ticks.iter().any(|tick| tick.fate.is_refusal());
+        let refused = held || report.attempts.iter().any(|attempt| !attempt.outcome.is_good());
+        let refused = refused && !matches!(mode, Mode::Settle | Mode::Resolve { .. });
+        let failures = report.errors.into_iter().map(|error| self.log.failure(&error.into()));
+        Ok(failures.max().unwrap_or(if refused { Exit::Refused } else { Exit::Success }))
+    }
+}
+
+fn warn_of_kept_output(folder: &Path, log: &Log) {
+    log.warn(&format!(
+        "tool output holds secrets in the clear: keep {} out of git, artifacts and caches",
+        folder.display()
+    ));
+}

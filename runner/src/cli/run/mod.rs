@@ -1,0 +1,178 @@
+//! The commands that run a flow: from flags, inputs and the event to a mode.
+
+mod args;
+mod job;
+mod result;
+mod shards;
+mod terminal;
+mod workflow;
+
+pub use args::{ApplyArgs, AutoArgs, ScanArgs};
+
+use self::job::{Job, Show};
+use super::{
+    Exit, Failure,
+    actions::{self, Event, Inputs, JobStatus},
+    files_only::{check, init},
+    log::Log,
+    setup::Place,
+};
+use crate::{
+    board::RecordId,
+    dashboard::NoticeCause,
+    flow::{Mode, Options, Scan, Trigger},
+    progress::Progress,
+    repo::{self, git},
+};
+
+pub async fn scan(place: &Place, args: ScanArgs) -> Result<Exit, Failure> {
+    let job = Job::new(place, args.previews).show(args.json.then_some(Show::Scan));
+    let trigger = if args.drift { Trigger::AskedForDrift } else { trigger(event(place)?.as_ref()) };
+    let scan = Scan { trigger, strict: args.strict, collect: None };
+    shards::scan(job, scan, args.shard.zip(args.out), args.collect).await
+}
+
+pub async fn apply(place: &Place, args: ApplyArgs) -> Result<Exit, Failure> {
+    let mode = match args.deployment_id {
+        Some(id) => in_a_workflow(place, Mode::Apply(RecordId(id.get())))?,
+        None => Mode::Auto { ticks: Some(true), scan: None },
+    };
+    let job = Job::new(place, args.previews).deploying(&args.deploys);
+    job.show(args.json.then_some(Show::Deploys)).run(&mode).await
+}
+
+pub async fn resolve(place: &Place) -> Result<Exit, Failure> {
+    let mode = in_a_workflow(place, Mode::Resolve { ticks: reads_ticks(event(place)?.as_ref()) })?;
+    Job::new(place, Default::default()).run(&mode).await
+}
+
+pub async fn settle(place: &Place) -> Result<Exit, Failure> {
+    Job::new(place, Default::default()).run(&Mode::Settle).await
+}
+
+pub async fn auto(place: &Place, args: AutoArgs) -> Result<Exit, Failure> {
+    let job = Job::new(place, args.previews).deploying(&args.deploys);
+    let job = job.show(args.json.then_some(Show::Deploys));
+    match event(place)? {
+        Some(event) if is_idle(&event) => idle(&event),
+        Some(event) => job.run(&auto_mode(&event, args.strict)).await,
+        None => {
+            // With no push to go by, a checkout of the default branch stands for its merges.
+            let root = repo::find_root();
+            let sender = git::is_default_branch(&root).then(|| git::user(&root));
+            let trigger = if args.drift {
+                Trigger::AskedForDrift
+            } else {
+                Trigger::Push { sender, narrow: false }
+            };
+            let scan = Some(Scan { trigger, strict: args.strict, collect: None });
+            job.run(&Mode::Auto { ticks: Some(true), scan }).await
+        }
+    }
+}
+
+pub async fn action(place: &Place) -> Result<Exit, Failure> {
+    let inputs = Inputs::from_env(&actions::variable)?;
+    let event = Event::from_env(&actions::variable)?;
+    inputs.warnings.iter().for_each(|warning| Log::new().warn(warning));
+    let defaults = job::default_options(place);
+    let options = Options {
+        pool: inputs.concurrency.unwrap_or(defaults.pool),
+        preview_timeout: inputs.preview_timeout.unwrap_or(defaults.preview_timeout),
+        deploy_timeout: inputs.deploy_timeout,
+        dry_run: inputs.dry_run,
+        ..defaults
+    };
+    let job = Job::with(place, options, inputs.env_file);
+
+    let scan = Scan { trigger: trigger(Some(&event)), strict: inputs.strict, collect: None };
+    let mode = match (inputs.mode, inputs.deployment_id) {
+        (actions::Mode::Check, _) => return check_for_the_summary(),
+        (actions::Mode::Init, _) => return init::run(init::Args::default()),
+        (actions::Mode::Settle, _) => return job.run(&Mode::Settle).await,
+        (_, Some(record)) => Mode::Apply(record),
+        (actions::Mode::Auto | actions::Mode::Resolve, _) if is_idle(&event) => {
+            workflow::no_matrix()?;
+            return idle(&event);
+        }
+        (actions::Mode::Resolve, _) => Mode::Resolve { ticks: reads_ticks(Some(&event)) },
+        (actions::Mode::Scan, _) => Mode::Scan(scan.clone()),
+        (actions::Mode::Auto | actions::Mode::Apply, None) => auto_mode(&event, inputs.strict),
+    };
+    match (inputs.job_status, &mode) {
+        (JobStatus::Cancelled, _) => job.give_up(&mode, None).await,
+        (JobStatus::Failure, _) => job.give_up(&mode, Some(NoticeCause::EarlierStep)).await,
+        (JobStatus::Success, Mode::Scan(_)) => {
+            let shard =
+                inputs.shard.map(|text| text.parse()).transpose().map_err(Failure::bad_input)?;
+            shards::scan(job, scan, shard.zip(inputs.out), inputs.collect).await
+        }
+        (JobStatus::Success, _) => job.run(&mode).await,
+    }
+}
+
+fn event(place: &Place) -> Result<Option<Event>, Failure> {
+    (actions::is_active() && place.on_github())
+        .then(|| Event::from_env(&actions::variable))
+        .transpose()
+}
+
+fn trigger(event: Option<&Event>) -> Trigger {
+    match event {
+        Some(Event::Push { sender }) => Trigger::Push { sender: sender.clone(), narrow: true },
+        Some(Event::Schedule | Event::Dispatch { by_bot: false, .. }) => Trigger::Scheduled,
+        Some(Event::Dispatch { merged, .. }) if !merged.is_empty() => Trigger::Merged,
+        _ => Trigger::Asked,
+    }
+}
+
+/// Each tick has a run of its own, and a run that started for another reason leaves it to that.
+fn reads_ticks(event: Option<&Event>) -> bool {
+    !matches!(event, Some(Event::Schedule | Event::Dispatch { .. }))
+}
+
+fn auto_mode(event: &Event, strict: bool) -> Mode {
+    let scan = Scan { trigger: trigger(Some(event)), strict, collect: None };
+    Mode::Auto {
+        ticks: (!matches!(event, Event::Push { .. })).then(|| reads_ticks(Some(event))),
+        scan: (!matches!(event, Event::IssueEdit(_))).then_some(scan),
+    }
+}
+
+/// Whether the event leaves the board alone.
+fn is_idle(event: &Event) -> bool {
+    match event {
+        Event::PullRequest | Event::Other(_) => true,
+        Event::IssueEdit(edit) => {
+            !edit.has_label(&repo::fallback_settings(&repo::find_root()).dashboard.label)
+        }
+        Event::Push { .. } | Event::Schedule | Event::Dispatch { .. } => false,
+    }
+}
+
+fn idle(event: &Event) -> Result<Exit, Failure> {
+    let why = match event {
+        Event::PullRequest => return check_for_the_summary(),
+        Event::Other(why) => why,
+        _ => "this issue is not the dashboard",
+    };
+    Log::new().notice(&format!("Nothing to do: {why}."));
+    Ok(Exit::Success)
+}
+
+fn check_for_the_summary() -> Result<Exit, Failure> {
+    let (report, log) = (check::report(&repo::find_root())?, Log::new());
+    log.info(&report.to_string());
+    report.warnings.iter().for_each(|warning| log.warn(warning));
+    workflow::summary(&report.markdown(), &log);
+    Ok(Exit::Success)
+}
+
+/// On the local board a run is over when its process is, and its records with it.
+fn in_a_workflow(place: &Place, mode: Mode) -> Result<Mode, Failure> {
+    if place.on_github() {
+        return Ok(mode);
+    }
+    Err(Failure::bad_input("resolving and deploying as separate steps needs a workflow's run")
+        .hint("on the local board, `sluiceway apply` does both"))
+}

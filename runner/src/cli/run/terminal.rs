@@ -1,0 +1,89 @@
+//! A run's result in words.
+
+use std::{fmt::Write, path::Path};
+
+use console::Style;
+
+use crate::{
+    cli::console::one_line,
+    dashboard::TrailWord,
+    flow::{Attempt, Mode, Outcome, Report, TickFate, advice, why_held},
+};
+
+pub fn words(report: &Report, mode: &Mode, root: &Path) -> String {
+    let mut text = String::new();
+    let mut line = |style: Style, label: &str, rest: &str| {
+        let _ = writeln!(text, "{} {}", style.bold().apply_to(format!("{label}:")), one_line(rest));
+    };
+    let attempted = |stack| report.attempts.iter().any(|attempt| Some(&attempt.stack) == stack);
+    for tick in
+        report.ticks.iter().filter(|tick| tick.fate.is_refusal() || !attempted(tick.stack.as_ref()))
+    {
+        let (style, label) = match tick.fate.is_refusal() {
+            true => (Style::new().red(), "refused"),
+            false => (Style::new().yellow(), "ticked"),
+        };
+        line(style, label, &format!("{}: {}", tick.subject, fate(&tick.fate)));
+    }
+    for attempt in &report.attempts {
+        let style =
+            if attempt.outcome.is_good() { Style::new().green() } else { Style::new().red() };
+        line(style, attempt.outcome.as_str(), &ending(attempt));
+        attempt
+            .ending
+            .as_ref()
+            .and_then(advice)
+            .inspect(|advice| line(Style::new().cyan(), "hint", advice));
+    }
+    if let Some((counts, location)) =
+        report.scan.as_ref().and_then(|scan| scan.counts).zip(report.dashboard.as_ref())
+    {
+        let location = Path::new(location);
+        let location = location.strip_prefix(root).unwrap_or(location).display();
+        line(Style::new(), "scanned", &counts.text());
+        line(Style::new(), "dashboard", &location.to_string());
+    }
+    if report.dispatched {
+        line(Style::new(), "next", "another run of this workflow was started");
+    }
+    if text.is_empty() && report.errors.is_empty() {
+        text += match mode {
+            Mode::Settle => "Nothing was left open.\n",
+            _ => "Nothing is ticked.\n",
+        };
+    }
+    text
+}
+
+fn ending(Attempt { stack, outcome, word, reason, .. }: &Attempt) -> String {
+    let reason = reason.as_deref().unwrap_or_default();
+    match (word, outcome) {
+        (TrailWord::Deployed, _) => stack.to_string(),
+        (TrailWord::DriftFixed | TrailWord::DriftGone | TrailWord::NoChanges, _) => {
+            format!("{stack}: {}", word.as_str())
+        }
+        (TrailWord::Rehearsed, _) => {
+            format!("{stack}: it is still what was ticked; nothing was deployed")
+        }
+        (TrailWord::Failed, Outcome::Refused) => format!("{stack}: {reason}; nothing was deployed"),
+        (TrailWord::Failed, _) => format!("{stack}: {reason}"),
+    }
+}
+
+pub fn fate(fate: &TickFate) -> String {
+    match fate {
+        TickFate::Started => "its record is open".into(),
+        TickFate::Queued(behind) => {
+            format!(
+                "queued behind {}",
+                behind.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+            )
+        }
+        TickFate::Dropped => "another run has it".into(),
+        TickFate::Held(hold) => why_held(hold),
+        TickFate::AwaitsConfirm => "now tick the confirm box that has taken its place".into(),
+        TickFate::Rescan => "a full scan follows".into(),
+        TickFate::Merged => "merged; the scan after the merge deploys it".into(),
+        TickFate::NotMerged(why) => why.clone(),
+    }
+}
