@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::{Exit, Failure, dashboard, demo, print, run, setup::Place};
+use super::{Exit, Failure, dashboard, demo, print, run, setup::Place, verify};
 use crate::host;
 
 /// Deploys the infrastructure change that you ticked, and no other.
@@ -45,6 +45,8 @@ pub enum Command {
     Settle,
     /// Do whatever is due: resolve, scan, deploy and settle
     Auto(run::AutoArgs),
+    /// Compute the digests of a tool's output, and hold them against a row
+    Verify(Box<verify::Args>),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(sluiceway completions bash)")]
     Completions { shell: Shell },

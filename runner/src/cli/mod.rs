@@ -38,6 +38,7 @@ pub fn main() -> ExitCode {
         Command::Settle => block_on(run::settle(place)),
         Command::Auto(args) => block_on(run::auto(place, args)),
         Command::Action => block_on(run::action(place)),
+        Command::Verify(args) => verify::run(*args),
         Command::Completions { shell } => command::completions(shell),
     };
     result.unwrap_or_else(|failure| log::Log::new().failure(&failure)).into()

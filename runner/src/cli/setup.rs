@@ -19,8 +19,7 @@ use crate::{
     flow,
     progress::Progress,
     repo::{Settings, Stack, git},
-    secrets::HostConfig,
-    tools::{Toolbox, ToolboxSettings},
+    tools::{HostConfig, Toolbox, ToolboxSettings},
 };
 
 #[derive(Debug, Clone, clap::Args)]

@@ -25,7 +25,7 @@ use crate::{
     flow::{self, Context, Mode, Options, Report},
     host::Core,
     progress::Progress,
-    repo::{self, Checkout, GitCheckout, Repo, Settings, Untracked},
+    repo::{self, GitCheckout, Repo, Settings, Untracked},
 };
 
 /// The JSON document to print instead of words.

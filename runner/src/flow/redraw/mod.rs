@@ -149,7 +149,11 @@ fn root(flow: &Flow<'_>, live: &Live, edits: &Edits) -> Root {
     let last = live.ours().root.clone().unwrap_or_default();
     let now = Stamp { run: flow.board.run().id, at: (flow.clock)() };
     match edits.scan {
-        None => last,
+        None => {
+            // An audit must know that a row's commit does not tell its whole story.
+            let draws_a_diff = edits.rows.values().any(|fresh| !fresh.is_in_sync());
+            Root { dirty: last.dirty || (draws_a_diff && !flow.checkout.is_clean()), ..last }
+        }
         Some(ScanMark::Running) => Root { running: Some(now), ..last },
         Some(ScanMark::GaveUp) => Root { running: None, ..last },
         Some(ScanMark::Done { full }) => Root {
