@@ -55,6 +55,10 @@ impl Stack {
         }
     }
 
+    pub fn is_terragrunt(&self) -> bool {
+        matches!(&self.tool, ToolOptions::OpenTofu(options) if options.terragrunt)
+    }
+
     /// As [`Self::new`], for a stack that may share its directory: its id is `path:name`.
     pub fn named(path: &str, name: Option<&str>, tool: ToolOptions) -> Self {
         let id = name.map_or_else(|| path.to_owned(), |name| format!("{path}:{name}"));

@@ -10,7 +10,7 @@ use super::{
     stacks::{Draft, MAX_SUGGESTIONS},
 };
 use crate::repo::{
-    Stack, ToolOptions,
+    Stack,
     discovery::Survey,
     hcl::Unit,
     order::Graph,
@@ -109,8 +109,8 @@ fn unit_dependencies(
     survey: &Survey,
     context: &mut Context,
 ) -> Vec<StackId> {
-    let Stack { id, path, tool, .. } = &draft.stack;
-    if !matches!(tool, ToolOptions::OpenTofu(options) if options.terragrunt) {
+    let Stack { id, path, .. } = &draft.stack;
+    if !draft.stack.is_terragrunt() {
         return Vec::new();
     }
     let unit = survey.units.get(path).cloned().unwrap_or_else(|| Unit::read(context.root, path));

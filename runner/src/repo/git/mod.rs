@@ -38,15 +38,19 @@ pub fn remote_repository(root: &Path) -> Option<String> {
     repository_of(&Git::new(root, &["config", "remote.origin.url"]).line()?)
 }
 
-/// The branch that `origin` calls its default; without one, `main` or `master`; else the only hint
-/// left, the branch that is checked out.
+/// The branch that `origin` calls its default.
+pub fn known_default_branch(root: &Path) -> Option<String> {
+    let name = Git::new(root, &["symbolic-ref", "-q", "refs/remotes/origin/HEAD"]).line()?;
+    Some(name.strip_prefix("refs/remotes/origin/")?.to_owned())
+}
+
+/// Where `origin` does not say: `main` or `master`, or else the branch that is checked out.
 pub fn default_branch(root: &Path) -> Option<String> {
-    let remote = Git::new(root, &["symbolic-ref", "-q", "refs/remotes/origin/HEAD"]).line();
     let exists = |name: &&str| {
         let places = [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")];
         places.iter().any(|place| resolve(root, place).is_some())
     };
-    (remote.and_then(|name| Some(name.strip_prefix("refs/remotes/origin/")?.to_owned())))
+    known_default_branch(root)
         .or_else(|| ["main", "master"].into_iter().find(exists).map(str::to_owned))
         .or_else(|| current_branch(root))
 }

@@ -96,10 +96,14 @@ impl Claims {
         {
             return Holders::Everyone;
         }
-        stacks.extend(self.watched.get(path).into_iter().flatten());
+        stacks.extend(self.watchers(path));
         stacks.sort_unstable();
         stacks.dedup();
         Holders::These(stacks)
+    }
+
+    pub fn watchers(&self, path: &str) -> &[usize] {
+        self.watched.get(path).map_or(&[], Vec::as_slice)
     }
 
     /// Whoever holds a link holds what it leads to, which may have more links in it.

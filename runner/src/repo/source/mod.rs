@@ -72,6 +72,11 @@ impl SourceSets {
         affected
     }
 
+    /// The stacks whose code names this file.
+    pub fn named_by(&self, path: &str) -> impl Iterator<Item = &StackId> {
+        self.claims.watchers(path).iter().filter_map(|stack| self.ids.get(*stack))
+    }
+
     /// Every file that counts, whether or not it is in a source set.
     pub fn paths(&self) -> Vec<String> {
         self.index.entries().iter().map(|entry| entry.name().into_owned()).collect()

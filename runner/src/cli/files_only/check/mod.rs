@@ -1,0 +1,126 @@
+//! `sluiceway check`
+
+mod text;
+mod unclaimed;
+
+use std::{collections::BTreeMap, path::Path};
+
+use serde::Serialize;
+use sluiceway_wire::{StackId, rules::TickRule};
+use unclaimed::Unclaimed;
+
+use super::workflows;
+use crate::{
+    cli::{Exit, Failure, print, print_json},
+    repo::{self, Repo, Stack, git},
+    secrets::Reference,
+    tools,
+};
+
+/// Checks the config and the workflow, and lists the stacks. It reads files and nothing else
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:
+  sluiceway check
+
+A wrong config exits with 2. Warnings do not change the exit code.")]
+pub struct Args {
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit, Failure> {
+    let report = report(&repo::find_root())?;
+    if args.json { print_json(&report) } else { print(&report.to_string()) }?;
+    Ok(Exit::Success)
+}
+
+/// What `check` found. Its `Display` is the text for a terminal.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// In deploy order.
+    stacks: Vec<StackFacts>,
+    /// The reason for each directory that holds a tool's files and is no stack.
+    left_out: BTreeMap<String, String>,
+    ignored: BTreeMap<StackId, String>,
+    unclaimed: Unclaimed,
+    /// The workflows that run Sluiceway.
+    workflows: Vec<String>,
+    pub notices: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct StackFacts {
+    stack: StackId,
+    path: String,
+    tool: &'static str,
+    depends_on: Vec<StackId>,
+    phase: Option<String>,
+    /// In words, those that are not at their default.
+    settings: Vec<String>,
+    references: Vec<Reference>,
+}
+
+pub fn report(root: &Path) -> Result<Report, Failure> {
+    let (repo, sets) = super::load(root)?;
+    let (mut stacks, mut problems) = (Vec::new(), Vec::new());
+    for stack in repo.deploy_order().iter().filter_map(|id| repo.stack(id)) {
+        match tools::references(root, stack) {
+            Ok(references) => stacks.push(facts(&repo, stack, references)),
+            Err(problem) => problems.push(format!("{}: {problem}", stack.id)),
+        }
+    }
+    if !problems.is_empty() {
+        return Err(Failure::bad_input(problems.join("\n")));
+    }
+
+    let (workflows, mut warnings) = workflows::find(root);
+    warnings.extend(workflows::gaps(&workflows, &repo, git::known_default_branch(root).as_deref()));
+    let idle = repo.idle_ignores.iter();
+    warnings.extend(idle.map(|glob| format!("`{glob}` in `ignore` matches no stack's id")));
+    if stacks.is_empty() {
+        warnings.push("there is no stack: declare one, or let `sluiceway init` try".to_owned());
+    }
+    let left_out = repo.survey.left_out.iter();
+    Ok(Report {
+        stacks,
+        left_out: left_out.map(|(dir, why)| (dir.clone(), why.to_string())).collect(),
+        ignored: repo.ignored().iter().cloned().collect(),
+        unclaimed: Unclaimed::of(&repo, &sets),
+        workflows: workflows.into_iter().map(|workflow| workflow.path).collect(),
+        notices: repo.notices.clone(),
+        warnings,
+    })
+}
+
+fn facts(repo: &Repo, stack: &Stack, references: Vec<Reference>) -> StackFacts {
+    let tickers = match &stack.tickers {
+        TickRule::Write => None,
+        TickRule::Maintain => Some("maintainers".to_owned()),
+        TickRule::Admin => Some("admins".to_owned()),
+        TickRule::Logins(logins) => Some(logins.join(", ")),
+    };
+    let when = |condition: bool, words: &str| condition.then(|| words.to_owned());
+    let settings = [
+        when(stack.is_terragrunt(), "through Terragrunt"),
+        when(stack.environment != "sluiceway", &format!("environment {}", stack.environment)),
+        tickers.map(|who| format!("ticked by {who}")),
+        when(stack.on_merge, "deploys on merge"),
+        when(stack.drift, "drift checked"),
+        when(!stack.value_fingerprint, "values not checked"),
+        when(!stack.source_check, "files not checked"),
+        when(stack.fingerprint_key.is_some(), "keyed"),
+    ];
+    StackFacts {
+        stack: stack.id.clone(),
+        path: stack.path.clone(),
+        tool: stack.tool.name(),
+        depends_on: stack.depends_on.clone(),
+        phase: stack.phase.and_then(|phase| repo.settings.phases.get(phase)).cloned(),
+        settings: settings.into_iter().flatten().collect(),
+        references,
+    }
+}
