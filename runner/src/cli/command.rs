@@ -3,7 +3,13 @@
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
-use super::{Exit, Failure, dashboard, demo, print, run, setup::Place, verify};
+use super::{
+    Exit, Failure, dashboard, demo,
+    files_only::{affected, check, init, schema},
+    print, run,
+    setup::Place,
+    verify,
+};
 use crate::host;
 
 /// Deploys the infrastructure change that you ticked, and no other.
@@ -27,6 +33,10 @@ pub struct Cli {
 pub enum Command {
     /// Walk through the whole story in a scratch repository
     Demo(demo::Args),
+    Init(init::Args),
+    #[command(visible_alias = "validate")]
+    Check(check::Args),
+    Affected(affected::Args),
     /// Preview the stacks and write the dashboard
     Scan(run::ScanArgs),
     /// Show the dashboard
@@ -49,13 +59,18 @@ pub enum Command {
     Verify(Box<verify::Args>),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(sluiceway completions bash)")]
-    Completions { shell: Shell },
+    Completions {
+        shell: Shell,
+    },
+    Schema(schema::Args),
     /// What action.yml runs. It reads INPUT_MODE and the other inputs.
     #[command(hide = true)]
     Action,
     /// A shipped secret provider, which the runner starts as a process of its own.
     #[command(hide = true)]
-    SecretProvider { name: String },
+    SecretProvider {
+        name: String,
+    },
 }
 
 impl Cli {

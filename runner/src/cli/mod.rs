@@ -30,6 +30,10 @@ pub fn main() -> ExitCode {
     let result = match command {
         Command::SecretProvider { name } => return crate::secrets::serve(&name),
         Command::Demo(args) => demo::run(&args),
+        Command::Init(args) => files_only::init::run(args),
+        Command::Check(args) => files_only::check::run(args),
+        Command::Affected(args) => files_only::affected::run(args),
+        Command::Schema(args) => files_only::schema::run(args),
         Command::Scan(args) => block_on(run::scan(place, args)),
         Command::Status(args) => block_on(dashboard::status(place, args)),
         Command::Tick(args) => block_on(dashboard::tick(place, args)),

@@ -13,6 +13,7 @@ use self::job::{Job, Show};
 use super::{
     Exit, Failure,
     actions::{self, Event, Inputs, JobStatus},
+    files_only::{check, init},
     log::Log,
     setup::Place,
 };
@@ -87,9 +88,7 @@ pub async fn action(place: &Place) -> Result<Exit, Failure> {
     let scan = Scan { trigger: trigger(Some(&event)), strict: inputs.strict, collect: None };
     let mode = match (inputs.mode, inputs.deployment_id) {
         (actions::Mode::Check, _) => return check_for_the_summary(),
-        (actions::Mode::Init, _) => {
-            return Err(Failure::bad_input("run `sluiceway init` in a clone"));
-        }
+        (actions::Mode::Init, _) => return init::run(init::Args {}),
         (actions::Mode::Settle, _) => return job.run(&Mode::Settle).await,
         (_, Some(record)) => Mode::Apply(record),
         (actions::Mode::Auto | actions::Mode::Resolve, _) if is_idle(&event) => {
@@ -162,7 +161,10 @@ fn idle(event: &Event) -> Result<Exit, Failure> {
 }
 
 fn check_for_the_summary() -> Result<Exit, Failure> {
-    repo::Repo::load(&repo::find_root()).map_err(Failure::bad_input)?;
+    let (report, log) = (check::report(&repo::find_root())?, Log::new());
+    log.info(&report.to_string());
+    report.warnings.iter().for_each(|warning| log.warn(warning));
+    workflow::summary(&report.markdown(), &log);
     Ok(Exit::Success)
 }
 
