@@ -1,5 +1,7 @@
 //! Opening records, and moving queued ones along.
 
+use std::collections::BTreeSet;
+
 use sluiceway_wire::{
     StackId,
     payload::{Deploy, Payload},
@@ -71,9 +73,14 @@ pub async fn advance(
     report.next.start = false;
     loop {
         flow.ledger.catch_up(records);
-        let mut died = false;
+        let (mut again, mut opened) = (false, BTreeSet::new());
         for record in records.all_open() {
             let Some(deploy) = queued(record) else { continue };
+            // Two runs may have queued one tick. Judge the second with the first one's start in view.
+            if opened.contains(&record.stack) {
+                again = true;
+                continue;
+            }
             let start = Start {
                 queued: deploy.clone(),
                 own: records.seen(&record.stack),
@@ -88,6 +95,7 @@ pub async fn advance(
                 Readiness::Ready(deploy) => {
                     // In this order, a crash in between leaves the tick on two records, not on none.
                     open(flow, &record.stack, deploy, report).await?;
+                    opened.insert(record.stack.clone());
                     flow.ledger.end(record, &Reason::HandedOff).await?;
                 }
                 Readiness::AlreadyStarted => {
@@ -95,11 +103,11 @@ pub async fn advance(
                 }
                 Readiness::Dead => {
                     end(flow, record, Reason::DependencyFailed, report).await?;
-                    died = true;
+                    again = true;
                 }
             }
         }
-        if !died {
+        if !again {
             flow.ledger.catch_up(records);
             return Ok(());
         }

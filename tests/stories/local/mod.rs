@@ -1,1 +1,8 @@
-//! The loop on the local board.
+//! The loop on the local board, with `files` stacks.
+
+mod chains;
+mod crashes;
+mod crossed;
+mod demo;
+mod support;
+mod ticks;
