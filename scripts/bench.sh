@@ -1,5 +1,5 @@
 # shellcheck shell=bash
 source scripts/common.sh
 
-bash scripts/setup.sh tools
-exec cargo bench --locked "$@"
+bash scripts/setup.sh tools packages
+exec cargo bench --locked --bench targets -- "$@"

@@ -4,5 +4,6 @@ mod chains;
 mod crashes;
 mod crossed;
 mod demo;
+mod docs;
 mod support;
 mod ticks;

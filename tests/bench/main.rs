@@ -1,0 +1,33 @@
+//! `./dev bench [PART…]`: each speed target beside its baseline, as a ratio from one run.
+//!
+//! docs/performance.md has the method and the figures.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot run should stop")]
+
+mod github;
+mod measure;
+mod plan;
+mod scan;
+mod sources;
+mod verify;
+
+const PARTS: [(&str, fn()); 6] = [
+    ("big", verify::big_plans),
+    ("small", verify::small_plan),
+    ("tofu", scan::real_stacks),
+    ("stacks", scan::many_stacks),
+    ("github", github::requests),
+    ("sources", sources::large_repository),
+];
+
+fn main() {
+    let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let names = PARTS.map(|(name, _)| name);
+    assert!(asked.iter().all(|word| names.contains(&word.as_str())), "the parts are {names:?}");
+
+    measure::heading();
+    for (name, part) in PARTS {
+        if asked.is_empty() || asked.iter().any(|word| word == name) {
+            part();
+        }
+    }
+}
