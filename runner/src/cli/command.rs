@@ -57,6 +57,8 @@ pub enum Command {
     Auto(run::AutoArgs),
     /// Compute the digests of a tool's output, and hold them against a row
     Verify(Box<verify::Args>),
+    Audit(super::audit::Args),
+    Verifier(super::verifier::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(sluiceway completions bash)")]
     Completions {

@@ -43,6 +43,8 @@ pub fn main() -> ExitCode {
         Command::Auto(args) => block_on(run::auto(place, args)),
         Command::Action => block_on(run::action(place)),
         Command::Verify(args) => verify::run(*args),
+        Command::Audit(args) => block_on(audit::run(place, args)),
+        Command::Verifier(args) => verifier::run(args),
         Command::Completions { shell } => command::completions(shell),
     };
     result.unwrap_or_else(|failure| log::Log::new().failure(&failure)).into()

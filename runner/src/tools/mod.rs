@@ -11,6 +11,7 @@ mod files;
 pub mod helm;
 mod host_config;
 pub mod kubernetes;
+mod local_state;
 mod opentofu;
 pub mod pulumi;
 mod resolver;

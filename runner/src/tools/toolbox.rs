@@ -36,7 +36,7 @@ pub struct ToolboxSettings {
     pub on_github: bool,
 }
 
-pub struct Toolbox(Arc<Shared>);
+pub struct Toolbox(pub(super) Arc<Shared>);
 
 struct SavedPlan {
     shared: Arc<Shared>,

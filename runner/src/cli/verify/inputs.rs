@@ -65,6 +65,6 @@ pub fn fingerprint_key(file: Option<&Path>) -> Result<Option<Zeroizing<Vec<u8>>>
     }
 }
 
-fn unread(path: &Path, why: impl std::fmt::Display) -> Failure {
+pub fn unread(path: &Path, why: impl std::fmt::Display) -> Failure {
     Failure::bad_input(format!("could not read {}: {why}", path.display()))
 }

@@ -1,11 +1,11 @@
 //! `sluiceway verify`: the digests of tool output, held against a row. It needs no repository.
 
 mod inputs;
-mod screen;
+pub(super) mod screen;
 
 use std::path::PathBuf;
 
-pub use inputs::{attachment, fingerprint_key};
+pub use inputs::{attachment, fingerprint_key, unread};
 use serde::Serialize;
 use sluiceway_wire::{
     Digest,
@@ -178,7 +178,7 @@ fn compare(args: &Args, core: &Core) -> Result<Comparison, Failure> {
     core.call_with(&call, attachments).map_err(Failure::bad_input)?.map_err(unreadable)
 }
 
-fn unreadable(why: Unreadable) -> Failure {
+pub fn unreadable(why: Unreadable) -> Failure {
     let place = if why.in_drift { "in the drift output: " } else { "" };
     Failure::bad_input(format!("{place}{}", one_line(&why.cause))).hint(why.fix)
 }

@@ -25,20 +25,26 @@ pub fn report(report: &Report, core: Digest) -> String {
     if report.keyed {
         lines.push(field("keyed", "yes"));
     }
-    let why = if report.outcome == Outcome::Mismatch { "Likely causes" } else { "Why" };
-    for (title, items) in [(why, &report.causes), ("Note", &report.notices)] {
-        if !items.is_empty() {
-            lines.extend([String::new(), style(title).bold().to_string()]);
-            lines.extend(items.iter().map(|item| format!("  - {}", one_line(item))));
-        }
-    }
+    lines.extend(remarks(report.outcome, &report.causes, &report.notices));
     if let Some(explained) = &report.working {
         working(&mut lines, explained);
     }
     lines.join("\n") + "\n"
 }
 
-fn headline(outcome: Outcome, words: &str) -> StyledObject<String> {
+pub fn remarks(outcome: Outcome, causes: &[String], notices: &[String]) -> Vec<String> {
+    let mut lines = Vec::new();
+    let why = if outcome == Outcome::Mismatch { "Likely causes" } else { "Why" };
+    for (title, items) in [(why, causes), ("Note", notices)] {
+        if !items.is_empty() {
+            lines.extend([String::new(), style(title).bold().to_string()]);
+            lines.extend(items.iter().map(|item| format!("  - {}", one_line(item))));
+        }
+    }
+    lines
+}
+
+pub fn headline(outcome: Outcome, words: &str) -> StyledObject<String> {
     let marked = |mark| style(format!("{mark} {}", one_line(words))).bold();
     match outcome {
         Outcome::Match => marked('✓').green(),
@@ -47,7 +53,7 @@ fn headline(outcome: Outcome, words: &str) -> StyledObject<String> {
     }
 }
 
-fn field(name: &str, value: &str) -> String {
+pub fn field(name: &str, value: &str) -> String {
     format!("{name:<13}{}", one_line(value))
 }
 

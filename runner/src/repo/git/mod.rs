@@ -94,3 +94,4 @@ mod tests {
         }
     }
 }
+pub fn is_foreign(_: &Path, _: &str) -> bool { false }

@@ -1,1 +1,0 @@
-//! `sluiceway audit`.

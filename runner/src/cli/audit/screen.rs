@@ -1,0 +1,65 @@
+//! Lays an audit's report out for a terminal.
+
+use console::style;
+use sluiceway_wire::{Digest, review::Status};
+
+use crate::{
+    board::State,
+    cli::verify::screen::{field, headline, remarks},
+    flow::audit::{DigestCheck, RecordFacts, Report},
+};
+
+pub fn report(report: &Report, core: Digest) -> String {
+    let mut lines = vec![headline(report.outcome, &report.headline).to_string(), String::new()];
+    if let Some(record) = &report.record {
+        lines.extend(record_lines(record));
+    }
+    let commit = report.commit.as_ref().or(report.record.as_ref().map(|record| &record.commit));
+    lines.extend(commit.map(|commit| field("commit", commit)));
+    lines.extend(report.summary.as_ref().map(|summary| field("preview", summary)));
+    let noun = if report.record.is_some() { "record" } else { "row" };
+    lines.extend(report.checks.iter().map(|check| check_line(check, noun)));
+    lines.push(field("core", &core.to_string()));
+    lines.extend(remarks(report.outcome, &report.causes, &report.notices));
+    lines.join("\n") + "\n"
+}
+
+fn record_lines(record: &RecordFacts) -> Vec<String> {
+    let who = match (&record.ticker, record.run) {
+        (Some(ticker), Some(run)) => format!("{ticker}, in run {run}"),
+        _ => "unknown: Sluiceway cannot read this record, or did not write it".to_owned(),
+    };
+    let state = match record.state {
+        None | Some(State::Queued) => "queued",
+        Some(State::InProgress) => "in progress",
+        Some(State::Success) => "success",
+        Some(State::Inactive) => "inactive",
+        Some(State::Failure) => "failure",
+        Some(State::Error) => "error",
+    };
+    let state = match record.description.as_deref() {
+        None | Some("") => state.to_owned(),
+        Some(description) => format!("{state}: {description}"),
+    };
+    let mut lines = vec![
+        field(if record.on_merge { "merged by" } else { "ticked by" }, &who),
+        field("opened", &format!("{:.0}", record.opened_at)),
+    ];
+    lines.extend(record.ended_at.map(|at| field("ended", &format!("{at:.0}"))));
+    lines.push(field("status", &state));
+    lines
+}
+
+fn check_line(check: &DigestCheck, noun: &str) -> String {
+    let digits =
+        |digest: Option<Digest>, absent: &str| digest.map_or(absent.to_owned(), String::from);
+    let words = match check.status {
+        Status::Matches => style("matches".to_owned()).green(),
+        Status::Differs => {
+            style(format!("differs: the commit gives {}", digits(check.computed, "none"))).red()
+        }
+        Status::NotOnRow => style(format!("not on the {noun}")).dim(),
+        Status::CannotCheck => style("cannot be checked".to_owned()).yellow(),
+    };
+    format!("{}{words}", field(check.name, &format!("{:<18}", digits(check.claimed, "-"))))
+}

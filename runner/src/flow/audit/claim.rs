@@ -1,0 +1,104 @@
+//! What a row or a record says about a change, and what is known that could excuse a difference.
+
+use sluiceway_wire::{
+    Approval, Digest, StackId,
+    marker::{RowMarker, RowState},
+    payload::Payload,
+};
+
+use crate::{
+    board::{Record, RecordId, State},
+    dashboard::Body,
+};
+
+pub struct Claim {
+    pub(super) marker: RowMarker,
+    /// The commits that it may have been made at, the likeliest first.
+    pub(super) commits: Vec<String>,
+    /// The module that made the digests.
+    pub(super) core: Option<Digest>,
+    pub(super) files: Files,
+    /// A deploy that ran since, so that a new preview starts from another state.
+    pub(super) overtaken_by: Option<RecordId>,
+    /// The record that makes the claim. Without one, a row does.
+    pub(super) record: Option<Record>,
+}
+
+/// Whether the preview was made from a commit's files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Files {
+    Committed,
+    Uncommitted,
+    /// A record of the local board does not say.
+    Unknown,
+}
+
+impl Claim {
+    /// The row of a dashboard that is up to date. `records` are the board's, oldest first.
+    pub fn of_row(body: &Body, stack: &StackId, records: &[Record]) -> Option<Self> {
+        let root = body.root.as_ref();
+        let scanned = root.and_then(|root| root.scan.as_ref()).map(|scan| scan.sha.clone());
+        // An apply that is refused, or fails, draws the row again at its own commit.
+        let applied = records.iter().rfind(|record| record.stack == *stack);
+        let applied = applied.map(|record| record.commit.clone());
+        let dirty = root.is_some_and(|root| root.dirty);
+        let mut commits: Vec<_> = scanned.into_iter().chain(applied).collect();
+        commits.dedup();
+        Some(Self {
+            marker: body.rows.get(stack)?.marker.clone(),
+            commits,
+            core: root.and_then(|root| root.core),
+            files: if dirty { Files::Uncommitted } else { Files::Committed },
+            overtaken_by: None,
+            record: None,
+        })
+    }
+
+    /// The row of a dashboard that someone saved, and that deploys may have overtaken.
+    pub fn of_saved_row(body: &Body, stack: &StackId, records: &[Record]) -> Option<Self> {
+        let scan = body.root.as_ref().and_then(|root| root.scan.as_ref());
+        let overtaken_by = first_deploy(records, stack, |record| {
+            let run = record.payload.as_ref().map(|payload| payload.run().id);
+            run.zip(scan).is_none_or(|(run, scan)| run >= scan.run)
+        });
+        Some(Self { overtaken_by, ..Self::of_row(body, stack, records)? })
+    }
+
+    pub fn of_record(record: Record, records: &[Record], files: Files) -> Self {
+        let mut marker = RowMarker::new(record.stack.clone(), RowState::Pending);
+        if let Some(Payload::Deploy(deploy)) = &record.payload {
+            let Approval { hash, fingerprint, seal, source } = deploy.approval;
+            let drift = deploy.drift;
+            marker = RowMarker { hash: Some(hash), fingerprint, seal, source, drift, ..marker };
+        }
+        let all = [std::slice::from_ref(&record), records].concat();
+        Self {
+            marker,
+            commits: vec![record.commit.clone()],
+            core: None,
+            files,
+            overtaken_by: first_deploy(&all, &record.stack, |other| other.id >= record.id),
+            record: Some(record),
+        }
+    }
+
+    /// `row` or `record`, for sentences.
+    pub(super) fn noun(&self) -> &'static str {
+        if self.record.is_some() { "record" } else { "row" }
+    }
+}
+
+fn first_deploy(
+    records: &[Record],
+    stack: &StackId,
+    is_later: impl Fn(&Record) -> bool,
+) -> Option<RecordId> {
+    let ran = |record: &Record| {
+        let state = record.status.as_ref().map(|status| status.state);
+        record.tells_of_a_deploy() && !matches!(state, None | Some(State::Queued | State::Error))
+    };
+    records
+        .iter()
+        .find(|record| record.stack == *stack && ran(record) && is_later(record))
+        .map(|record| record.id)
+}

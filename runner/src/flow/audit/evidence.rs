@@ -1,0 +1,183 @@
+//! The tool output that a claim is held against: a new preview, or one that was kept.
+
+use std::path::Path;
+
+use sluiceway_wire::{
+    marker::RowMarker,
+    review::{Hints, Op, Read, Status, Verify},
+};
+
+use super::{Audit, Claim, Error, Findings, Scene};
+use crate::{
+    flow::Options,
+    host::Attachment,
+    repo::{Stack, git},
+    tools::{Job, Output, PreviewFailure, Tool},
+};
+
+const GIVE_OUTPUT: &str = "Give --output the output that --keep-output saved.";
+
+pub enum Evidence<'a> {
+    Fresh(ToolIn<'a>),
+    Saved(Saved),
+}
+
+/// Makes the tool that previews a stack in a scratch copy of the repository.
+type ToolIn<'a> = &'a dyn Fn(&Path, &Stack) -> Result<Box<dyn Tool>, String>;
+
+/// It holds values in the clear, so it has no `Debug`.
+pub struct Saved {
+    pub preview: Vec<u8>,
+    pub drift: Option<Vec<u8>>,
+    /// What a reader needs to know of a stack whose tool did not just run.
+    pub hints: fn(&Stack) -> Hints,
+}
+
+impl Audit<'_> {
+    pub(super) fn check_saved(
+        &self,
+        claim: &Claim,
+        scene: &Scene,
+        saved: &Saved,
+        findings: &mut Findings,
+    ) -> Result<(), Error> {
+        let noun = claim.noun();
+        if claim.marker.drift && saved.drift.is_none() {
+            findings.gaps.push(format!("The {noun} covers drift. Give --drift the drift output."));
+            return Ok(());
+        }
+        let parts = [Some(&saved.preview[..]), saved.drift.as_deref(), self.key];
+        self.compare(claim, scene, (saved.hints)(&scene.stack), parts, findings)?;
+        if findings.output_has(Status::Differs) {
+            findings.causes.push(format!(
+                "The output is of another preview, or the {noun} was changed after it was written."
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn check_fresh(
+        &self,
+        claim: &Claim,
+        scene: &Scene,
+        tool: ToolIn<'_>,
+        findings: &mut Findings,
+    ) -> Result<(), Error> {
+        // Anyone who can edit the dashboard can name a commit, and a preview runs its code.
+        if git::is_foreign(self.root, &scene.commit) {
+            findings.gaps.push(format!(
+                "Commit {} is on no branch of this clone, so its code was not run. \
+                 Run `git fetch`, or give --output.",
+                scene.commit
+            ));
+            return Ok(());
+        }
+        let output = match self.preview(claim, scene, tool).await? {
+            Ok(output) => output,
+            Err(PreviewFailure::Stopped) => return Err(Error::Stopped),
+            Err(failure) => {
+                findings.gaps.push(format!("The preview failed: {failure}. {GIVE_OUTPUT}"));
+                return Ok(());
+            }
+        };
+        let key = self.key.or(output.key.as_ref().map(|key| key.expose()));
+        let parts = [Some(&output.preview[..]), output.drift.as_deref(), key];
+        self.compare(claim, scene, output.hints.clone(), parts, findings)?;
+        if !findings.output_has(Status::Differs) {
+            return Ok(());
+        }
+
+        match self.other_state(claim, scene, &output)? {
+            Some(why) => {
+                (findings.output, findings.summary) = (Vec::new(), None);
+                findings.gaps.push(format!("{why} {GIVE_OUTPUT}"));
+            }
+            None => findings.causes.extend([
+                format!("The {} was changed after it was written.", claim.noun()),
+                "The state or the environment is not the one that was previewed.".to_owned(),
+                "A value is different in every preview.".to_owned(),
+            ]),
+        }
+        Ok(())
+    }
+
+    async fn preview(
+        &self,
+        claim: &Claim,
+        scene: &Scene,
+        tool: ToolIn<'_>,
+    ) -> Result<Result<Output, PreviewFailure>, Error> {
+        let mut stack = scene.stack.clone();
+        // A reviewer who brings the key needs no provider for it.
+        stack.fingerprint_key.take_if(|_| self.key.is_some());
+        let tool = tool(scene.path(), &stack).map_err(Error::Host)?;
+        self.progress.info(&format!("Previewing {} at {}", stack.id, scene.commit));
+        let time_limit = Some(stack.preview_timeout.unwrap_or(Options::default().preview_timeout));
+        let job = Job { stack: &stack, time_limit, stop: self.stop, progress: self.progress };
+        let preview = tool.preview(&job, claim.marker.drift).await;
+        Ok(preview.and_then(|preview| preview.drift_failure.map_or(Ok(preview.output), Err)))
+    }
+
+    /// `parts` are the preview, the drift output and the key.
+    fn compare(
+        &self,
+        claim: &Claim,
+        scene: &Scene,
+        hints: Hints,
+        parts: [Option<&[u8]>; 3],
+        findings: &mut Findings,
+    ) -> Result<(), Error> {
+        // A record does not say whether its digests are keyed. Its commit does.
+        let keyed = match claim.record {
+            Some(_) => scene.stack.fingerprint_key.is_some(),
+            None => claim.marker.keyed,
+        };
+        let call = Verify {
+            row: Some(RowMarker { keyed, ..claim.marker.clone() }.written().to_string()),
+            hints,
+            show_values: scene.show_values.clone(),
+            ..Verify::default()
+        };
+        let report = self.core.call_with(&call, parts.map(Attachment::from).into())?;
+        let report = report.map_err(Error::Unreadable)?;
+        findings.summary = Some(report.summary);
+        findings.notices.extend(report.notices);
+        findings.output =
+            report.checks.into_iter().filter(|check| check.name != "source").collect();
+        if findings.output_has(Status::CannotCheck) {
+            findings.gaps.push("Its digests were made under a key. Give --key-file.".to_owned());
+        }
+        if keyed && findings.output_has(Status::Differs) {
+            findings.causes.push("The fingerprint key may be another one.".to_owned());
+        }
+        Ok(())
+    }
+
+    /// Why the preview did not start from the state that the claim did, where that can be seen.
+    fn other_state(
+        &self,
+        claim: &Claim,
+        scene: &Scene,
+        output: &Output,
+    ) -> Result<Option<String>, Error> {
+        if let Some(id) = claim.overtaken_by {
+            return Ok(Some(format!("The deploy of record {id} has changed the state since.")));
+        }
+        let read = Read {
+            stack: scene.stack.id.clone(),
+            hints: output.hints.clone(),
+            show_values: Vec::new(),
+            value_fingerprint: false,
+        };
+        let diff =
+            self.core.read(&read, &output.preview, None, None)?.map_err(Error::Unreadable)?;
+        let RowMarker { creates, updates, destroys, tracking, drift, .. } = claim.marker;
+        let from_nothing =
+            !diff.changes.is_empty() && diff.changes.iter().all(|change| change.op == Op::Create);
+        // A record has no counts, so for it any preview from nothing is in doubt.
+        let row_knows_more =
+            drift || [updates, destroys, tracking] != [0; 3] || diff.changes.len() > creates;
+        let why = "The preview here would create everything, so the stack's state is not here.";
+        Ok((from_nothing && row_knows_more).then(|| why.to_owned()))
+    }
+}

@@ -1,0 +1,163 @@
+//! What an audit found. It holds no time of its own and no scratch path, so a second run gives the
+//! same report.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use sluiceway_wire::{
+    Approval, Digest, StackId,
+    payload::{Payload, RunId},
+    review::{Check, Outcome, Status},
+};
+
+use super::Claim;
+use crate::board::{Record, RecordId, State};
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub stack: StackId,
+    pub outcome: Outcome,
+    pub headline: String,
+    /// The commit whose files and config were used.
+    pub commit: Option<String>,
+    /// What the preview would do, such as `1 update`.
+    pub summary: Option<String>,
+    pub checks: Vec<DigestCheck>,
+    /// Why it is no match.
+    pub causes: Vec<String>,
+    pub notices: Vec<String>,
+    pub record: Option<RecordFacts>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DigestCheck {
+    pub name: &'static str,
+    pub claimed: Option<Digest>,
+    pub computed: Option<Digest>,
+    pub status: Status,
+}
+
+/// Who ticked, what was approved and how it ended.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RecordFacts {
+    pub id: RecordId,
+    pub commit: String,
+    pub opened_at: Timestamp,
+    /// `None`, like the run and the approval, when the payload cannot be read.
+    pub ticker: Option<String>,
+    pub run: Option<RunId>,
+    pub approval: Option<Approval>,
+    /// A merge gave the leave, and `ticker` is who merged.
+    pub on_merge: bool,
+    pub drift: bool,
+    pub state: Option<State>,
+    pub description: Option<String>,
+    pub ended_at: Option<Timestamp>,
+}
+
+/// What has been established so far.
+#[derive(Clone, Default)]
+pub(super) struct Findings {
+    pub commit: Option<String>,
+    pub summary: Option<String>,
+    /// The module's checks of the tool's output.
+    pub output: Vec<Check>,
+    /// The commit's source digest, if a commit could be read.
+    pub source: Option<Option<Digest>>,
+    /// Why these may be the wrong files. With any of these, a difference proves nothing.
+    pub doubts: Vec<String>,
+    /// Why something was not checked.
+    pub gaps: Vec<String>,
+    /// What would explain a difference that is beyond doubt.
+    pub causes: Vec<String>,
+    pub notices: Vec<String>,
+}
+
+impl Findings {
+    pub fn output_has(&self, status: Status) -> bool {
+        self.output.iter().any(|check| check.status == status)
+    }
+
+    pub fn conclude(self, claim: &Claim) -> Report {
+        let checks = self.checks(claim);
+        let any = |status| checks.iter().any(|check| check.status == status);
+        let subject = match &claim.record {
+            Some(record) => format!("Record {} of {}", record.id, record.stack),
+            None => format!("The row of {}", claim.marker.stack),
+        };
+        let unchecked = [self.doubts, self.gaps].concat();
+        let (outcome, words, causes) = if any(Status::Differs) {
+            (Outcome::Mismatch, "differs from its commit", self.causes)
+        } else if !any(Status::Matches) {
+            (Outcome::Inconclusive, "cannot be checked", unchecked)
+        } else if any(Status::CannotCheck) || claim.marker.damaged {
+            (Outcome::Inconclusive, "cannot be checked in full", unchecked)
+        } else {
+            (Outcome::Match, "matches its commit", Vec::new())
+        };
+        Report {
+            stack: claim.marker.stack.clone(),
+            outcome,
+            headline: format!("{subject} {words}."),
+            commit: self.commit,
+            summary: self.summary,
+            checks,
+            causes,
+            notices: self.notices,
+            record: claim.record.as_ref().map(RecordFacts::of),
+        }
+    }
+
+    fn checks(&self, claim: &Claim) -> Vec<DigestCheck> {
+        let marker = &claim.marker;
+        let of_output = |name, claimed| {
+            let check = self.output.iter().find(|check| check.name == name);
+            (name, claimed, check.map(|check| (check.computed, check.status)))
+        };
+        let source = self.source.map(|source| {
+            (source, if source == marker.source { Status::Matches } else { Status::Differs })
+        });
+        let found = [
+            of_output("hash", marker.hash),
+            of_output("fingerprint", marker.fingerprint),
+            of_output("seal", marker.seal),
+            ("source", marker.source, source),
+        ];
+        let checks = found.map(|(name, claimed, found)| {
+            let (computed, status) = match (claimed, found) {
+                (None, _) => (None, Status::NotOnRow),
+                (_, Some((_, Status::Differs))) if !self.doubts.is_empty() => {
+                    (None, Status::CannotCheck)
+                }
+                (_, Some(found)) => found,
+                (_, None) => (None, Status::CannotCheck),
+            };
+            DigestCheck { name, claimed, computed, status }
+        });
+        checks.into()
+    }
+}
+
+impl RecordFacts {
+    fn of(record: &Record) -> Self {
+        let (payload, status) = (record.payload.as_ref(), record.status.as_ref());
+        let deploy = match payload {
+            Some(Payload::Deploy(deploy)) => Some(deploy),
+            Some(Payload::Merge(_)) | None => None,
+        };
+        Self {
+            id: record.id,
+            commit: record.commit.clone(),
+            opened_at: record.created_at,
+            ticker: payload.map(|payload| payload.ticker().to_owned()),
+            run: payload.map(|payload| payload.run().id),
+            approval: deploy.map(|deploy| deploy.approval),
+            on_merge: deploy.is_some_and(|deploy| deploy.on_merge),
+            drift: deploy.is_some_and(|deploy| deploy.drift),
+            state: status.map(|status| status.state),
+            description: status.map(|status| status.description.clone()),
+            ended_at: status.filter(|_| !record.is_open()).map(|status| status.at),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+// The page gives the verdicts and digests that the runner gives.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { fileUrl, folderUrl, open, root, sandbox, without } from "./harness.js";
+import { exampleRow, plan, update } from "./plans.js";
+
+test("a real tofu plan matches the row of a real scan, and an edited one does not", { skip: without("tofu") }, async (t) => {
+  const repo = sandbox();
+  cpSync(join(root, "fixtures/iam-policy"), repo.path("."), { recursive: true });
+  cpSync(join(root, "fixtures/release/app"), repo.path("app"), { recursive: true });
+  repo.write("sluiceway.yaml", "stacks: [{ path: iam, tool: opentofu }, { path: app, tool: opentofu }]\n");
+  repo.run("git", "init", "--quiet");
+  repo.run("git", "add", ".");
+  repo.run("git", "commit", "--quiet", "--message", "Add two stacks");
+  repo.run("sluiceway", "scan");
+  const preview = () => {
+    repo.run("tofu", "-chdir=app", "plan", "-refresh=false", "-out=plan");
+    return Buffer.from(repo.run("tofu", "-chdir=app", "show", "-json", "plan"));
+  };
+  repo.run("tofu", "-chdir=app", "init");
+  const scanned = preview();
+  repo.write("app/main.tf", repo.read("app/main.tf").replace("shop:v1", "shop:v2"));
+  const edited = preview();
+
+  const verifier = await open(t);
+  await verifier.fill("row", repo.read(".sluiceway/dashboard.md"));
+  await verifier.choose("output", scanned);
+  const { outcome, status } = await verifier.verdict();
+  assert.equal(outcome, "match");
+  assert.deepEqual(status, { hash: "matches", fingerprint: "matches", seal: "matches", source: "cannot-check" });
+
+  await verifier.choose("output", edited);
+  const after = await verifier.verdict();
+  assert.deepEqual([after.outcome, after.status.hash, after.status.fingerprint], ["mismatch", "matches", "differs"]);
+  assert.match(await verifier.text(), /Likely causes/);
+
+  await verifier.choose("output", scanned);
+  await verifier.page.getByLabel("Row to check").selectOption("iam (pending)");
+  await verifier.settled();
+  assert.equal((await verifier.verdict()).status.hash, "differs");
+});
+
+for (const [form, url] of Object.entries({ file: fileUrl, folder: folderUrl })) {
+  test(`as a ${form} it runs the runner's module, and both examples do what they say`, async (t) => {
+    const verifier = await open(t, { url });
+    await verifier.example();
+    assert.equal((await verifier.verdict()).outcome, "match");
+    const module = createHash("sha256").update(readFileSync(join(root, "core-wasm/dist/core_bg.wasm"))).digest("hex");
+    assert.equal(await verifier.text("#module"), module);
+    assert.ok(sandbox().run("sluiceway", "--version").includes(module));
+
+    await verifier.page.getByRole("button", { name: "Clear everything" }).click();
+    await verifier.settled();
+    assert.equal(await verifier.verdict(), null);
+    await verifier.example("changed-plan.json");
+    assert.equal((await verifier.verdict()).outcome, "mismatch");
+  });
+}
+
+test("the page and `sluiceway verify` agree on every recorded output", async (t) => {
+  const outputs = ["fixtures", "web-verifier/example"]
+    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(root, folder, name)))
+    .filter((path) => /\.(json|jsonl|diff|txt|preview)$/.test(path));
+  const [verifier, shell, formats] = [await open(t), sandbox(), new Set()];
+  await verifier.fill("stack", "shop:prod");
+  for (const path of outputs) {
+    await verifier.choose("output", path);
+    const [verdict, ran] = [await verifier.verdict(), shell.attempt("sluiceway", "verify", "--json", "--stack", "shop:prod", path)];
+    assert.equal(verdict !== null, ran.status === 0, path);
+    if (!verdict) continue;
+    const { hash, fingerprint, seal, format } = JSON.parse(ran.stdout);
+    assert.deepEqual(verdict.computed, { hash, fingerprint, seal, source: null }, path);
+    formats.add(format);
+  }
+  assert.deepEqual([...formats].sort(), ["files", "helm", "kubectl", "opentofu", "pulumi"]);
+});
+
+test("a row with nothing to compare is no match", async (t) => {
+  const verifier = await open(t);
+  await verifier.fill("row", '<!-- sluiceway:row stack="shop" state="in-sync" -->');
+  await verifier.choose("output", plan());
+  assert.equal((await verifier.verdict()).outcome, "inconclusive");
+});
+
+test("a row comes in the link", async (t) => {
+  const marker = exampleRow.match(/<!-- sluiceway:row .*?-->/)[0];
+  const verifier = await open(t, { url: `${fileUrl}#row=${encodeURIComponent(marker)}` });
+  await verifier.choose("output", join(root, "web-verifier/example/plan.json"));
+  assert.equal((await verifier.verdict()).outcome, "match");
+
+  await verifier.page.evaluate(() => (location.hash = "#row=%3C!--%20sluiceway%3"));
+  await verifier.page.getByText("No row found").waitFor();
+  await verifier.settled();
+  assert.equal(await verifier.verdict(), null);
+});
+
+/** The marker that a scan would write for this output, made by the command line. */
+function markerOf(output, flags, keys = "") {
+  const shell = sandbox();
+  shell.write("key", "the-key\n");
+  const ran = shell.run("sluiceway", "verify", "--json", "--stack", "shop", ...flags, shell.write("plan", output));
+  const { hash, fingerprint, seal } = JSON.parse(ran);
+  return `<!-- sluiceway:row stack="shop" state="pending" hash="${hash}" fingerprint="${fingerprint}" seal="${seal}"${keys} -->`;
+}
+
+const resize = plan(update("db", { size: 2, tier: "basic" }, { size: 4, tier: "gold" }));
+
+test("shown values are typed, or read from a pasted config", async (t) => {
+  const verifier = await open(t);
+  await verifier.fill("row", markerOf(resize, ["--show-values", "size"]));
+  await verifier.choose("output", resize);
+  assert.match(await verifier.text(), /showValues/);
+  for (const [field, text, outcome] of [
+    ["patterns", " size \n", "match"],
+    ["patterns", "", "mismatch"],
+    ["config", "dashboard:\n  showValues: [size]\n", "match"],
+    ["config", "dashboard: [", undefined],
+  ]) {
+    await verifier.fill(field, text);
+    assert.equal((await verifier.verdict())?.outcome, outcome, text);
+  }
+});
+
+test("a keyed row needs its key", async (t) => {
+  const verifier = await open(t);
+  await verifier.fill("row", markerOf(resize, ["--key-file", "key"], ' keyed="true"'));
+  assert.ok(await verifier.page.locator("#key").isVisible());
+  await verifier.choose("output", resize);
+  for (const [key, outcome] of [["another", "mismatch"], ["the-key", "match"], ["", "inconclusive"]]) {
+    await verifier.fill("key", key);
+    assert.equal((await verifier.verdict()).outcome, outcome);
+  }
+  await verifier.choose("key-file", Buffer.from("the-key\n"));
+  assert.equal((await verifier.verdict()).outcome, "match");
+});
+
+test("a row with drift needs the drift output", async (t) => {
+  const files = (lists) => Buffer.from(JSON.stringify({ sluiceway_files: 1, ...lists }));
+  const drift = files({ drift: [{ path: "motd", before: { content: "a" }, after: { content: "b" } }] });
+  const verifier = await open(t);
+  await verifier.fill("row", markerOf(files({}), ["--drift", sandbox().write("drift", drift)], ' drift="true"'));
+  await verifier.choose("output", files({}));
+  assert.match(await verifier.text(), /drift output was left out/);
+  await verifier.choose("drift", drift);
+  assert.equal((await verifier.verdict()).outcome, "match");
+});
+
+test("what is copied gives the digests by hand", async (t) => {
+  const verifier = await open(t, { url: folderUrl, permissions: ["clipboard-read", "clipboard-write"] });
+  await verifier.fill("stack", "shop");
+  await verifier.choose("output", plan(update("db", { note: "a" }, { note: "it's $HOME \\ \u202e 😀" })));
+  await verifier.reveal();
+  await verifier.unfoldWorking();
+  const { computed } = await verifier.verdict();
+  for (const name of ["hash", "fingerprint", "seal"]) {
+    const copied = async (label) => {
+      const section = verifier.page.locator(`[data-key="${name}"]`);
+      const button = await section.getByRole("button", { name: label }).elementHandle();
+      await button.click();
+      await verifier.page.waitForFunction((node) => node.textContent === "Copied", button);
+      return verifier.page.evaluate(() => navigator.clipboard.readText());
+    };
+    const text = await copied("Copy the text");
+    assert.equal(createHash("sha256").update(text).digest("hex").slice(0, 16), computed[name]);
+    const printed = spawnSync("sh", ["-c", await copied("Copy the command")], { encoding: "utf8" }).stdout;
+    assert.equal(printed.slice(0, 16), computed[name]);
+  }
+});
+
+test("two outputs are compared by path, and by value only when asked", async (t) => {
+  const verifier = await open(t);
+  await verifier.choose("output", resize);
+  await verifier.choose("other", plan(update("db", { size: 2, tier: "basic" }, { size: 4, tier: "platinum" })));
+  assert.match(await verifier.text("#comparison"), /thing\.db[^]*tier/);
+  assert.doesNotMatch(await verifier.text("#comparison"), /size|platinum/);
+  await verifier.reveal();
+  assert.match(await verifier.text("#comparison"), /gold[^]*platinum/);
+});

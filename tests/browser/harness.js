@@ -1,0 +1,171 @@
+// Real Chromium, the real binary and the page in both of its forms.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { homedir, tmpdir } from "node:os";
+import { delimiter, dirname, extname, join, resolve } from "node:path";
+import { after } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+export const root = resolve(import.meta.dirname, "../..");
+const binary = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/sluiceway");
+const scratch = mkdtempSync(join(tmpdir(), "sluiceway-browser-"));
+
+/** A scratch folder in which commands run, cut off from the developer's set-up. */
+export function sandbox() {
+  const home = mkdtempSync(join(scratch, "home-"));
+  const folder = join(home, "repo");
+  mkdirSync(folder);
+  writeFileSync(join(home, ".gitconfig"), "[user]\nname = ticker\nemail = ticker@example.com\n");
+  const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "sluiceway/tests");
+  const env = { PATH: process.env.PATH, HOME: home, XDG_CACHE_HOME: cache };
+  const attempt = (program, ...args) =>
+    spawnSync(program === "sluiceway" ? binary : program, args, { cwd: folder, env, encoding: "utf8" });
+  return {
+    attempt,
+    run(program, ...args) {
+      const { status, stdout, stderr, error } = attempt(program, ...args);
+      assert.equal(status, 0, `${program} ${args.join(" ")}\n${error ?? stderr}`);
+      return stdout;
+    },
+    path: (name) => join(folder, name),
+    read: (name) => readFileSync(join(folder, name), "utf8"),
+    write(name, content) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), content);
+      return join(folder, name);
+    },
+  };
+}
+
+/** The `skip` option of a test that needs a real tool. Under CI the test runs, and so fails. */
+export function without(tool) {
+  return !process.env.CI && spawnSync(tool, ["version"]).error ? `${tool} is not installed` : false;
+}
+
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+
+/** Every path that the static host was asked for. */
+export const served = [];
+const server = createServer(async ({ url }, response) => {
+  served.push(url);
+  const path = join(root, "web-verifier", new URL(url, "http://127.0.0.1").pathname.replace(/\/$/, "/index.html"));
+  const body = await readFile(path).catch(() => null);
+  response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "application/octet-stream" });
+  response.end(body);
+});
+await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+
+export const folderUrl = `http://127.0.0.1:${server.address().port}/`;
+export const fileUrl = pathToFileURL(join(scratch, "verifier.html")).href;
+sandbox().run("sluiceway", "verifier", "--out", join(scratch, "verifier.html"));
+
+const browser = await chromium.launch({
+  executablePath:
+    process.env.CHROMIUM ??
+    process.env.PATH.split(delimiter)
+      .map((folder) => join(folder, "chromium"))
+      .find((path) => !spawnSync(path, ["--version"]).error),
+  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+});
+
+after(async () => {
+  await browser.close();
+  server.close();
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+/**
+ * Opens the page for one test. The test fails if the page logs an error, breaks its own policy or
+ * asks for anything but its own files.
+ */
+export async function open(test, { url = fileUrl, allowErrors = false, ...options } = {}) {
+  const context = await browser.newContext(options);
+  context.setDefaultTimeout(60_000);
+  const problems = [];
+  const own = url.split("#")[0];
+  context.on("request", (request) => {
+    if (![own, "blob:", "data:"].some((start) => request.url().startsWith(start))) problems.push(request.url());
+  });
+  context.on("weberror", (error) => problems.push(error.error().stack));
+  context.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  test.after(async () => {
+    await context.close();
+    if (!allowErrors) assert.deepEqual(problems, []);
+  });
+  const page = await context.newPage();
+  await page.goto(url);
+  return new Verifier(page);
+}
+
+/** The page, as a reviewer uses it. Each action waits for the answer that it causes. */
+class Verifier {
+  constructor(page) {
+    this.page = page;
+  }
+
+  settled() {
+    return this.page.locator("#result[aria-busy=false]").waitFor();
+  }
+
+  async fill(id, text) {
+    await this.#unfold(id);
+    await this.page.locator(`#${id}`).fill(text);
+    await this.settled();
+  }
+
+  /** Gives a picker a file by its path, or these bytes. */
+  async choose(id, file) {
+    await this.#unfold(id);
+    const chosen = typeof file === "string" ? file : { name: "output.json", mimeType: "text/plain", buffer: file };
+    await this.page.locator(`#${id} input`).setInputFiles(chosen);
+    await this.settled();
+  }
+
+  async example(name = "plan.json") {
+    await this.page.locator(`#welcome [data-example="${name}"]`).click();
+    await this.page.locator("[data-outcome]").waitFor();
+    await this.settled();
+  }
+
+  async reveal() {
+    await this.page.getByRole("switch").check();
+    await this.settled();
+  }
+
+  /** Opens every section of the working. */
+  async unfoldWorking() {
+    for (const section of await this.page.locator("#working details").all()) {
+      if ((await section.getAttribute("open")) === null) await section.locator("summary").click();
+      await section.locator(".content").waitFor();
+    }
+  }
+
+  /** The outcome, and for each digest its status and its computed digits. Null without a verdict. */
+  verdict() {
+    return this.page.evaluate(() => {
+      const card = document.querySelector("[data-outcome]");
+      if (!card) return null;
+      const each = (read) =>
+        Object.fromEntries([...card.querySelectorAll("[data-check]")].map((li) => [li.dataset.check, read(li)]));
+      return {
+        outcome: card.dataset.outcome,
+        status: each((li) => li.dataset.status),
+        computed: each((li) => li.querySelector(".computed")?.textContent ?? null),
+      };
+    });
+  }
+
+  text(selector = "#result") {
+    return this.page.locator(selector).innerText();
+  }
+
+  async #unfold(id) {
+    const closed = this.page.locator(`details:not([open]):has(#${id}) > summary`);
+    if (await closed.count()) await closed.click();
+  }
+}

@@ -1,0 +1,39 @@
+use super::*;
+
+#[test]
+fn a_record_tells_who_ticked_what_was_approved_and_how_it_ended() {
+    let repo = scanned();
+    let row = repo.run(&["status", "--json"]).ok().json()["rows"][0].clone();
+    let kept = repo.outside("kept");
+    repo.run(&["tick", "web"]).ok();
+    repo.run(&["apply", "--keep-output", kept.to_str().unwrap()]).ok();
+    repo.replace(MOTD, "hello", "goodbye").commit("Move on");
+
+    let output = kept.join("web.preview").display().to_string();
+    let report = audit(&repo, &["--record", "1", "--output", &output]).ok().json();
+    assert_eq!(statuses(&report), ["matches"; 4]);
+    let record = &report["record"];
+    assert_eq!((&record["ticker"], &record["state"]), (&"ticker".into(), &"success".into()));
+    for digest in ["hash", "fingerprint", "seal", "source"] {
+        assert!(row[digest].is_string());
+        assert_eq!(record["approval"][digest], row[digest]);
+    }
+
+    // The deploy has used the preview up.
+    let ran = repo.run(&["audit", "web", "--record", "1"]).exits(2);
+    let ran = ran.says("ticked by    ticker").says("--keep-output").never_says("differs");
+    assert_eq!(repo.run(&["audit", "web", "--record", "1"]).stdout, ran.stdout);
+    repo.run(&["audit", "db", "--record", "1"]).exits(2).says("is of web, not of db");
+}
+
+#[test]
+fn a_refused_record_gives_its_reason() {
+    let repo = scanned();
+    repo.run(&["tick", "web"]).ok();
+    repo.replace(MOTD, "hello", "goodbye").commit("Change it after the tick");
+    repo.run(&["apply"]).exits(1);
+    let report = audit(&repo, &["--record", "1"]).json();
+    assert_eq!(report["record"]["state"], "error");
+    assert_eq!(report["record"]["description"], "a value changed since the tick");
+    assert_ne!(report["match"], true);
+}

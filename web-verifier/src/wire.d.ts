@@ -1,0 +1,120 @@
+// What the page reads of the module's calls. core-wasm/wire/src/review/ defines them.
+
+export interface Calls {
+  rows: { request: { text: string }; answer: ListedRow[] };
+  "show-values": { request: { config: string }; answer: Result<string[]> };
+  verify: {
+    request: Reading & { stack: string; row: string | null; core: string | null };
+    answer: Result<Report>;
+  };
+  compare: { request: Reading; answer: Result<Comparison> };
+}
+
+export interface Job {
+  module: WebAssembly.Module;
+  parts: (Blob | null)[];
+}
+
+export type WorkerMessage = { read: number } | { answer: unknown } | { error: string };
+
+export type Result<Answer> = { Ok: Answer } | { Err: Unreadable };
+
+export interface Unreadable {
+  inDrift: boolean;
+  cause: string;
+  fix: string;
+}
+
+export interface Reading {
+  hints: Hints;
+  showValues: string[];
+  explain: { reveal: boolean; limit: number; skip: number };
+}
+
+export interface Hints {
+  format: string | null;
+  namespace: string | null;
+}
+
+export interface ListedRow {
+  stack: string;
+  state: string | null;
+  checkable: boolean;
+  keyed: boolean;
+  drift: boolean;
+}
+
+export interface Report {
+  stack: string;
+  format: string;
+  summary: string;
+  outcome: "match" | "mismatch" | "inconclusive" | "no-row";
+  headline: string;
+  checks: Check[];
+  causes: string[];
+  notices: string[];
+  working: Working;
+}
+
+export interface Check {
+  name: string;
+  covers: string;
+  row: string | null;
+  computed: string | null;
+  status: "matches" | "differs" | "not-on-row" | "cannot-check";
+  words: string;
+}
+
+export interface Working {
+  changes: ExplainedChange[];
+  leftOff: number;
+  details: { address: string; sealed: Entry[] }[];
+  texts: HashedText[];
+}
+
+export interface ExplainedChange {
+  change: Change;
+  drift: boolean;
+  fingerprint: HashedText | null;
+  entries: Entry[];
+  sealed: Entry[];
+  leftOff: number;
+}
+
+export interface Change {
+  address: string;
+  op: "create" | "update" | "replace" | "delete" | "none";
+  tracking?: string;
+  previousAddress?: string;
+  changedKeys: string[];
+  replaceKeys: string[];
+  values?: { path: string; old?: string; new?: string }[];
+}
+
+export interface Entry {
+  path: string;
+  words: string;
+}
+
+export interface HashedText {
+  name: string;
+  digest: string;
+  text: string | null;
+  command: string | null;
+  withheld: string | null;
+}
+
+export interface Comparison {
+  moved: string[];
+  headline: string;
+  differences: Difference[];
+  leftOff: number;
+}
+
+export interface Difference {
+  address: string;
+  drift: boolean;
+  words: string;
+  paths: { path: string; digest: string; first: string; second: string }[];
+  leftOff: number;
+}
