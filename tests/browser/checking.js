@@ -3,11 +3,12 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileUrl, folderUrl, open, root, sandbox, without } from "./harness.js";
-import { exampleRow, plan, update } from "./plans.js";
+import { fileUrl, folderUrl, open, sandbox, without } from "./harness.js";
+import { exampleRow, files, plan, update } from "./plans.js";
+import { root } from "./stage.js";
 
 test("a real tofu plan matches the row of a real scan, and an edited one does not", { skip: without("tofu") }, async (t) => {
   const repo = sandbox();
@@ -61,24 +62,6 @@ for (const [form, url] of Object.entries({ file: fileUrl, folder: folderUrl })) 
     assert.equal((await verifier.verdict()).outcome, "mismatch");
   });
 }
-
-test("the page and `sluiceway verify` agree on every recorded output", async (t) => {
-  const outputs = ["fixtures", "web-verifier/example"]
-    .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(root, folder, name)))
-    .filter((path) => /\.(json|jsonl|diff|txt|preview)$/.test(path));
-  const [verifier, shell, formats] = [await open(t), sandbox(), new Set()];
-  await verifier.fill("stack", "shop:prod");
-  for (const path of outputs) {
-    await verifier.choose("output", path);
-    const [verdict, ran] = [await verifier.verdict(), shell.attempt("sluiceway", "verify", "--json", "--stack", "shop:prod", path)];
-    assert.equal(verdict !== null, ran.status === 0, path);
-    if (!verdict) continue;
-    const { hash, fingerprint, seal, format } = JSON.parse(ran.stdout);
-    assert.deepEqual(verdict.computed, { hash, fingerprint, seal, source: null }, path);
-    formats.add(format);
-  }
-  assert.deepEqual([...formats].sort(), ["files", "helm", "kubectl", "opentofu", "pulumi"]);
-});
 
 test("a row with nothing to compare is no match", async (t) => {
   const verifier = await open(t);
@@ -139,9 +122,10 @@ test("a keyed row needs its key", async (t) => {
   assert.equal((await verifier.verdict()).outcome, "match");
 });
 
+const driftTo = (content) => files({ drift: [{ path: "motd", before: { content: "a" }, after: { content } }] });
+
 test("a row with drift needs the drift output", async (t) => {
-  const files = (lists) => Buffer.from(JSON.stringify({ sluiceway_files: 1, ...lists }));
-  const drift = files({ drift: [{ path: "motd", before: { content: "a" }, after: { content: "b" } }] });
+  const drift = driftTo("b");
   const verifier = await open(t);
   await verifier.fill("row", markerOf(files({}), ["--drift", sandbox().write("drift", drift)], ' drift="true"'));
   await verifier.choose("output", files({}));
@@ -180,4 +164,15 @@ test("two outputs are compared by path, and by value only when asked", async (t)
   assert.doesNotMatch(await verifier.text("#comparison"), /size|platinum/);
   await verifier.reveal();
   assert.match(await verifier.text("#comparison"), /gold[^]*platinum/);
+});
+
+test("two outputs are compared with their drift", async (t) => {
+  const verifier = await open(t);
+  await verifier.choose("output", files({}));
+  await verifier.choose("drift", driftTo("b"));
+  await verifier.choose("other", files({}));
+  await verifier.choose("other-drift", driftTo("b"));
+  assert.doesNotMatch(await verifier.text("#comparison"), /motd/);
+  await verifier.choose("other-drift", driftTo("c"));
+  assert.match(await verifier.text("#comparison"), /motd[^]*drift[^]*content/);
 });

@@ -2,16 +2,13 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
-import { createServer } from "node:http";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { delimiter, dirname, extname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launchChromium, root, serveFolder } from "./stage.js";
 
-export const root = resolve(import.meta.dirname, "../..");
 const binary = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/sluiceway");
 const scratch = mkdtempSync(join(tmpdir(), "sluiceway-browser-"));
 
@@ -47,35 +44,22 @@ export function without(tool) {
   return !process.env.CI && spawnSync(tool, ["version"]).error ? `${tool} is not installed` : false;
 }
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
+/** Optional test data from a folder `shared` beside the checkout, and the `skip` option that goes with it. */
+export function shared(name) {
+  const path = resolve(root, process.env.SLUICEWAY_SHARED ?? "../shared", name);
+  return { path, skip: !existsSync(path) && `the optional data ../shared/${name} is not there` };
+}
 
-/** Every path that the static host was asked for. */
-export const served = [];
-const server = createServer(async ({ url }, response) => {
-  served.push(url);
-  const path = join(root, "web-verifier", new URL(url, "http://127.0.0.1").pathname.replace(/\/$/, "/index.html"));
-  const body = await readFile(path).catch(() => null);
-  response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "application/octet-stream" });
-  response.end(body);
-});
-await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-
-export const folderUrl = `http://127.0.0.1:${server.address().port}/`;
+const host = await serveFolder();
+export const { url: folderUrl, served } = host;
 export const fileUrl = pathToFileURL(join(scratch, "verifier.html")).href;
 sandbox().run("sluiceway", "verifier", "--out", join(scratch, "verifier.html"));
 
-const browser = await chromium.launch({
-  executablePath:
-    process.env.CHROMIUM ??
-    process.env.PATH.split(delimiter)
-      .map((folder) => join(folder, "chromium"))
-      .find((path) => !spawnSync(path, ["--version"]).error),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
-});
+const browser = await launchChromium();
 
 after(async () => {
   await browser.close();
-  server.close();
+  host.close();
   rmSync(scratch, { recursive: true, force: true });
 });
 

@@ -1,6 +1,7 @@
 // One file, so that Chromium starts once.
 
 import "./checking.js";
+import "./formats.js";
 import "./input.js";
 import "./privacy.js";
 import "./access.js";

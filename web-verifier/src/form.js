@@ -13,6 +13,7 @@ import { Picker } from "./picker.js";
  * @property {Blob | null} output
  * @property {Blob | null} drift
  * @property {Blob | null} other
+ * @property {Blob | null} otherDrift
  * @property {Blob | null} key
  * @property {Hints} hints
  * @property {string[] | null} showValues Null when the pasted config cannot be read.
@@ -32,7 +33,7 @@ export class Form {
   constructor(changed) {
     this.#changed = changed;
     const picker = (/** @type {string} */ selector) => new Picker(find(selector, HTMLElement), changed);
-    this.#pickers = { output: picker("#output"), drift: picker("#drift"), other: picker("#other"), key: picker("#key-file") };
+    this.#pickers = { output: picker("#output"), drift: picker("#drift"), other: picker("#other"), otherDrift: picker("#other-drift"), key: picker("#key-file") };
 
     this.#form.addEventListener("input", changed);
     this.#form.addEventListener("submit", (event) => event.preventDefault());
@@ -80,16 +81,22 @@ export class Form {
     const [row, showValues] = await Promise.all([this.#readRow(core, signal), this.#readPatterns(core, signal)]);
     const pasted = this.#row.value.trim() !== "";
     const key = find("#key", HTMLInputElement).value;
+    const typed = (/** @type {string} */ selector) => find(selector, HTMLInputElement).value.trim();
+    const drift = this.#pickers.drift.value;
+    find("#other-drift", HTMLElement).hidden = !drift;
     return {
-      stack: pasted ? (row?.stack ?? "") : find("#stack", HTMLInputElement).value.trim(),
+      stack: pasted ? (row?.stack ?? "") : typed("#stack"),
       row: pasted ? this.#row.value : null,
       output: this.#pickers.output.value,
-      drift: this.#pickers.drift.value,
+      drift,
       other: this.#pickers.other.value,
+      otherDrift: drift && this.#pickers.otherDrift.value,
       key: key ? new Blob([key]) : this.#pickers.key.value,
       hints: {
         format: find("#format", HTMLSelectElement).value || null,
-        namespace: find("#namespace", HTMLInputElement).value.trim() || null,
+        namespace: typed("#namespace") || null,
+        fieldManager: typed("#field-manager") || null,
+        inventory: typed("#inventory") || null,
       },
       showValues,
     };

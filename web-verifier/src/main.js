@@ -33,7 +33,7 @@ async function refresh({ pause = 0, skip = 0 } = {}) {
     signal.throwIfAborted();
     const newOutput = inputs.output !== previous?.output || inputs.other !== previous.other;
     // Asking to see one output's values is no leave to show the next one's.
-    if (newOutput || inputs.drift !== previous?.drift) reveal.checked = false;
+    if (newOutput || inputs.drift !== previous?.drift || inputs.otherDrift !== previous.otherDrift) reveal.checked = false;
     previous = inputs;
     const parts = await check(core, inputs, skip, signal);
     signal.throwIfAborted();
@@ -51,7 +51,7 @@ async function refresh({ pause = 0, skip = 0 } = {}) {
  * @param {AbortSignal} signal
  * @returns {Promise<Parameters<ResultView["show"]>[0]>}
  */
-async function check(core, { stack, row, output, drift, other, key, hints, showValues }, skip, signal) {
+async function check(core, { stack, row, output, drift, other, otherDrift, key, hints, showValues }, skip, signal) {
   if (!output) return {};
   if (!showValues) {
     return { verdict: messageCard("warning", "The pasted config cannot be read", "Step 3 says why.") };
@@ -76,7 +76,7 @@ async function check(core, { stack, row, output, drift, other, key, hints, showV
     parts.working = workingCards(answer.Ok.working, skip, turnTo);
   }
   if (other) {
-    const outputs = [output, null, other, null];
+    const outputs = [output, drift, other, otherDrift];
     const answer = await core.call("compare", { hints, showValues, explain }, outputs, { signal, onRead });
     parts.comparison = "Ok" in answer ? comparisonCard(answer.Ok) : unreadableCard("Nothing was compared", answer.Err);
   }

@@ -34,6 +34,8 @@ export interface Reading {
 export interface Hints {
   format: string | null;
   namespace: string | null;
+  fieldManager: string | null;
+  inventory: string | null;
 }
 
 export interface ListedRow {

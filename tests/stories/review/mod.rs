@@ -1,5 +1,6 @@
 //! A reviewer audits what was published. The page's tests are in `tests/browser/`.
 
+mod github;
 mod records;
 mod rows;
 

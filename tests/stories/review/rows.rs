@@ -1,7 +1,4 @@
-use sluiceway_testkit::{
-    github::Workflow,
-    sandbox::{Sandbox, tool},
-};
+use sluiceway_testkit::sandbox::{Sandbox, tool};
 
 use super::*;
 
@@ -80,7 +77,7 @@ fn the_config_of_the_scanned_commit_says_which_values_are_shown() {
     repo.run(&["scan"]).ok();
     assert!(repo.read(DASHBOARD).contains("welcome"));
     repo.write("sluiceway.yaml", config).commit("Hide it again");
-    audit(&repo, &["web"]).ok();
+    repo.run(&["audit", "web"]).ok().says("update     etc/motd: content").says("welcome");
 }
 
 #[test]
@@ -101,7 +98,23 @@ fn uncommitted_files_cannot_be_checked_until_they_are_committed() {
     ran.says("cannot be checked").says("not committed").never_says("differs");
 
     let commit = repo.commit("Commit what was scanned");
+    repo.replace(MOTD, "goodbye", "later").commit("Move on");
     assert_eq!(audit(&repo, &["web"]).ok().json()["commit"], commit);
+}
+
+#[test]
+fn the_source_digest_finds_the_commit_of_a_row_that_was_saved_alone() {
+    let repo = scanned();
+    let scanned_at = repo.git(&["rev-parse", "HEAD"]);
+    let body = repo.read(DASHBOARD);
+    let row = body.lines().find(|line| line.contains("sluiceway:row")).unwrap();
+    repo.replace(MOTD, "hello", "goodbye").commit("Move on");
+    repo.replace(MOTD, "goodbye", "later").commit("And on");
+
+    let file = save(&repo, "row.md", row);
+    assert_eq!(audit(&repo, &["web", "--body", &file]).ok().json()["commit"], scanned_at);
+    let file = save(&repo, "row.md", one_digit_off(row, "source"));
+    repo.run(&["audit", "web", "--body", &file]).exits(2).says("Save the whole dashboard");
 }
 
 #[test]
@@ -209,19 +222,6 @@ fn a_keyed_row_takes_the_key_from_the_provider_or_from_the_reviewer() {
     assert_eq!(statuses(&without), ["matches", "cannot-check", "cannot-check", "matches"]);
     repo.env("SLUICEWAY_FINGERPRINT_KEY", "another-key-that-is-long-enough-too");
     audit(&repo, &["web", "--output", &output]).exits(1).says("key may be another");
-}
-
-#[test]
-fn a_row_on_github_is_audited_from_a_laptop() {
-    let workflow = Workflow::new(repository());
-    workflow.push("Scan").auto().ok();
-    let body = workflow.github.body();
-    workflow.repo.replace(MOTD, "hello", "goodbye").commit("Move on");
-    workflow
-        .laptop("reviewer", &["audit", "web", "--board", "github"])
-        .ok()
-        .says("matches its commit");
-    assert_eq!(workflow.github.body(), body);
 }
 
 #[test]

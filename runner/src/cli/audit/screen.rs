@@ -1,12 +1,18 @@
 //! Lays an audit's report out for a terminal.
 
 use console::style;
-use sluiceway_wire::{Digest, review::Status};
+use sluiceway_wire::{
+    Digest,
+    review::{Op, Status},
+};
 
 use crate::{
     board::State,
-    cli::verify::screen::{field, headline, remarks},
-    flow::audit::{DigestCheck, RecordFacts, Report},
+    cli::{
+        console::one_line,
+        verify::screen::{field, headline, remarks},
+    },
+    flow::audit::{DigestCheck, PreviewedChange, RecordFacts, Report},
 };
 
 pub fn report(report: &Report, core: Digest) -> String {
@@ -20,6 +26,10 @@ pub fn report(report: &Report, core: Digest) -> String {
     let noun = if report.record.is_some() { "record" } else { "row" };
     lines.extend(report.checks.iter().map(|check| check_line(check, noun)));
     lines.push(field("core", &core.to_string()));
+    if !report.changes.is_empty() {
+        lines.extend([String::new(), style("Changes").bold().to_string()]);
+        lines.extend(report.changes.iter().flat_map(change_lines).map(|line| one_line(&line)));
+    }
     lines.extend(remarks(report.outcome, &report.causes, &report.notices));
     lines.join("\n") + "\n"
 }
@@ -48,6 +58,21 @@ fn record_lines(record: &RecordFacts) -> Vec<String> {
     lines.extend(record.ended_at.map(|at| field("ended", &format!("{at:.0}"))));
     lines.push(field("status", &state));
     lines
+}
+
+fn change_lines(PreviewedChange { change, drift }: &PreviewedChange) -> Vec<String> {
+    let op = (change.op != Op::None).then(|| change.op.as_str());
+    let words = [drift.then_some("drift"), op, change.tracking.map(|tracking| tracking.as_str())];
+    let words = words.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let mut line = format!("  {words:<10} {}", change.address);
+    if !change.changed_keys.is_empty() {
+        line = format!("{line}: {}", change.changed_keys.join(", "));
+    }
+    let values = change.values.iter().map(|value| {
+        let [old, new] = [&value.old, &value.new].map(|side| side.as_deref().unwrap_or("nothing"));
+        format!("{:13}{}: {old} → {new}", "", value.path)
+    });
+    std::iter::once(line).chain(values).collect()
 }
 
 fn check_line(check: &DigestCheck, noun: &str) -> String {

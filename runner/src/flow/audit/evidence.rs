@@ -4,14 +4,14 @@ use std::path::Path;
 
 use sluiceway_wire::{
     marker::RowMarker,
-    review::{Hints, Op, Read, Status, Verify},
+    review::{Explain, Hints, Op, Status, Verify},
 };
 
-use super::{Audit, Claim, Error, Findings, Scene};
+use super::{Audit, Claim, Error, Findings, PreviewedChange, Scene};
 use crate::{
     flow::Options,
     host::Attachment,
-    repo::{Stack, git},
+    repo::Stack,
     tools::{Job, Output, PreviewFailure, Tool},
 };
 
@@ -64,10 +64,10 @@ impl Audit<'_> {
         findings: &mut Findings,
     ) -> Result<(), Error> {
         // Anyone who can edit the dashboard can name a commit, and a preview runs its code.
-        if git::is_foreign(self.root, &scene.commit) {
+        if !scene.is_on_a_branch() {
             findings.gaps.push(format!(
                 "Commit {} is on no branch of this clone, so its code was not run. \
-                 Run `git fetch`, or give --output.",
+                 Run `git fetch`, check it out if you trust it, or give --output.",
                 scene.commit
             ));
             return Ok(());
@@ -87,9 +87,9 @@ impl Audit<'_> {
             return Ok(());
         }
 
-        match self.other_state(claim, scene, &output)? {
+        match other_state(claim, &findings.changes) {
             Some(why) => {
-                (findings.output, findings.summary) = (Vec::new(), None);
+                (findings.output, findings.summary, findings.changes) = Default::default();
                 findings.gaps.push(format!("{why} {GIVE_OUTPUT}"));
             }
             None => findings.causes.extend([
@@ -136,11 +136,16 @@ impl Audit<'_> {
             row: Some(RowMarker { keyed, ..claim.marker.clone() }.written().to_string()),
             hints,
             show_values: scene.show_values.clone(),
+            explain: Some(Explain::default()),
             ..Verify::default()
         };
         let report = self.core.call_with(&call, parts.map(Attachment::from).into())?;
         let report = report.map_err(Error::Unreadable)?;
         findings.summary = Some(report.summary);
+        let explained = report.working.into_iter().flat_map(|working| working.changes);
+        findings.changes = explained
+            .map(|each| PreviewedChange { change: each.change, drift: each.drift })
+            .collect();
         findings.notices.extend(report.notices);
         findings.output =
             report.checks.into_iter().filter(|check| check.name != "source").collect();
@@ -152,32 +157,19 @@ impl Audit<'_> {
         }
         Ok(())
     }
+}
 
-    /// Why the preview did not start from the state that the claim did, where that can be seen.
-    fn other_state(
-        &self,
-        claim: &Claim,
-        scene: &Scene,
-        output: &Output,
-    ) -> Result<Option<String>, Error> {
-        if let Some(id) = claim.overtaken_by {
-            return Ok(Some(format!("The deploy of record {id} has changed the state since.")));
-        }
-        let read = Read {
-            stack: scene.stack.id.clone(),
-            hints: output.hints.clone(),
-            show_values: Vec::new(),
-            value_fingerprint: false,
-        };
-        let diff =
-            self.core.read(&read, &output.preview, None, None)?.map_err(Error::Unreadable)?;
-        let RowMarker { creates, updates, destroys, tracking, drift, .. } = claim.marker;
-        let from_nothing =
-            !diff.changes.is_empty() && diff.changes.iter().all(|change| change.op == Op::Create);
-        // A record has no counts, so for it any preview from nothing is in doubt.
-        let row_knows_more =
-            drift || [updates, destroys, tracking] != [0; 3] || diff.changes.len() > creates;
-        let why = "The preview here would create everything, so the stack's state is not here.";
-        Ok((from_nothing && row_knows_more).then(|| why.to_owned()))
+/// Why the preview did not start from the state that the claim did, where that can be seen.
+fn other_state(claim: &Claim, previewed: &[PreviewedChange]) -> Option<String> {
+    if let Some(id) = claim.overtaken_by {
+        return Some(format!("The deploy of record {id} has changed the state since."));
     }
+    let RowMarker { creates, updates, destroys, tracking, drift, .. } = claim.marker;
+    let ops: Vec<_> =
+        previewed.iter().filter(|each| !each.drift).map(|each| each.change.op).collect();
+    let from_nothing = !ops.is_empty() && ops.iter().all(|op| *op == Op::Create);
+    // A record has no counts, so for it any preview from nothing is in doubt.
+    let row_knows_more = drift || [updates, destroys, tracking] != [0; 3] || ops.len() > creates;
+    let why = "The preview here would create everything, so the stack's state is not here.";
+    (from_nothing && row_knows_more).then(|| why.to_owned())
 }

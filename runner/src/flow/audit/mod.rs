@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::{
     claim::{Claim, Files},
     evidence::{Evidence, Saved},
-    report::{DigestCheck, RecordFacts, Report},
+    report::{DigestCheck, PreviewedChange, RecordFacts, Report},
 };
 use self::{report::Findings, scene::Scene};
 use crate::{
@@ -27,6 +27,9 @@ use crate::{
     progress::Progress,
     repo::git,
 };
+
+/// How far back the source digest is looked for, when nothing names its commit.
+const SEARCHED_COMMITS: usize = 20;
 
 pub struct Audit<'a> {
     /// The reviewer's clone.
@@ -95,8 +98,13 @@ impl Audit<'_> {
         let fits = |scene: &Scene| source.is_some() && scene.source == source;
         if source.is_some() && !scenes.iter().any(fits) {
             // Files that were scanned before they were committed may be committed by now.
-            let head = git::resolve(self.root, "HEAD").and_then(|head| open(&head).ok());
-            scenes.extend(head.filter(fits));
+            let unnamed = claim.files != Files::Committed || claim.commits.is_empty();
+            let newest = self.newest_commits(if unnamed { SEARCHED_COMMITS } else { 1 });
+            for scene in newest.iter().filter_map(|commit| open(commit).ok()).filter(fits) {
+                if !scenes.iter().any(|kept| fits(kept) && kept.show_values == scene.show_values) {
+                    scenes.push(scene);
+                }
+            }
         }
         let found = scenes.iter().any(fits);
         if found {
@@ -116,6 +124,13 @@ impl Audit<'_> {
         };
         doubts.extend(doubt.map(str::to_owned));
         (scenes, doubts)
+    }
+
+    fn newest_commits(&self, count: usize) -> Vec<String> {
+        match git::log(self.root, "HEAD", count) {
+            Some(commits) => commits.into_iter().map(|commit| commit.id).collect(),
+            None => git::resolve(self.root, "HEAD").into_iter().collect(),
+        }
     }
 
     async fn hold(

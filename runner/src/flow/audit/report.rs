@@ -6,7 +6,7 @@ use serde::Serialize;
 use sluiceway_wire::{
     Approval, Digest, StackId,
     payload::{Payload, RunId},
-    review::{Check, Outcome, Status},
+    review::{Change, Check, Outcome, Status},
 };
 
 use super::Claim;
@@ -22,11 +22,20 @@ pub struct Report {
     pub commit: Option<String>,
     /// What the preview would do, such as `1 update`.
     pub summary: Option<String>,
+    /// What the hash covers, to be read against the row's text.
+    pub changes: Vec<PreviewedChange>,
     pub checks: Vec<DigestCheck>,
     /// Why it is no match.
     pub causes: Vec<String>,
     pub notices: Vec<String>,
     pub record: Option<RecordFacts>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct PreviewedChange {
+    #[serde(flatten)]
+    pub change: Change,
+    pub drift: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -61,6 +70,7 @@ pub struct RecordFacts {
 pub(super) struct Findings {
     pub commit: Option<String>,
     pub summary: Option<String>,
+    pub changes: Vec<PreviewedChange>,
     /// The module's checks of the tool's output.
     pub output: Vec<Check>,
     /// The commit's source digest, if a commit could be read.
@@ -102,6 +112,7 @@ impl Findings {
             headline: format!("{subject} {words}."),
             commit: self.commit,
             summary: self.summary,
+            changes: self.changes,
             checks,
             causes,
             notices: self.notices,

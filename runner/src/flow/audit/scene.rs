@@ -42,4 +42,8 @@ impl Scene {
     pub fn path(&self) -> &Path {
         self.worktree.path()
     }
+
+    pub fn is_on_a_branch(&self) -> bool {
+        self.worktree.is_on_a_branch()
+    }
 }

@@ -94,4 +94,3 @@ mod tests {
         }
     }
 }
-pub fn is_foreign(_: &Path, _: &str) -> bool { false }

@@ -11,6 +11,7 @@ use crate::repo::CheckoutError;
 #[derive(Debug)]
 pub struct Worktree {
     repository: PathBuf,
+    commit: String,
     path: PathBuf,
     _scratch: TempDir,
 }
@@ -31,11 +32,28 @@ impl Worktree {
         })?;
         let path = scratch.path().join("checkout");
         Git::new(root, &["worktree", "add", "--quiet", "--detach"]).arg(&path).arg(commit).run()?;
-        Ok(Self { repository: root.to_owned(), path, _scratch: scratch })
+        Ok(Self { repository: root.to_owned(), commit: commit.to_owned(), path, _scratch: scratch })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Whether the commit leads to a branch or to `HEAD`. A host also serves commits that do not,
+    /// such as those of a stranger's pull request. A shallow clone is deepened to find out.
+    pub fn is_on_a_branch(&self) -> bool {
+        let git = |args: &[&str]| Git::new(&self.repository, args);
+        let commit = self.commit.as_str();
+        let leads = || {
+            let branches = ["for-each-ref", "--contains", commit, "refs/heads", "refs/remotes"];
+            git(&["merge-base", "--is-ancestor", commit, "HEAD"]).run().is_ok()
+                || git(&branches).line().is_some()
+        };
+        let deepened = |depth| {
+            let fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", depth, "origin"];
+            is_shallow(&self.repository) && git(&fetch).run().is_ok()
+        };
+        leads() || ["--deepen=100", "--unshallow"].into_iter().any(|by| deepened(by) && leads())
     }
 }
 
