@@ -6,14 +6,20 @@ import axe from "axe-core";
 import { open } from "./harness.js";
 import { examplePlan } from "./plans.js";
 
-for (const [colorScheme, width] of [["light", 1280], ["dark", 320]]) {
+for (const [colorScheme, width] of [
+  ["light", 1280],
+  ["dark", 320],
+]) {
   test(`${colorScheme} at ${width} pixels: axe finds nothing, and nothing overflows`, async (t) => {
     const verifier = await open(t, { colorScheme, viewport: { width, height: 800 } });
     const { page } = verifier;
     await page.evaluate(axe.source);
     const inspect = async () => {
       const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
-      assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)), []);
+      assert.deepEqual(
+        violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`)),
+        [],
+      );
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
     };
     await inspect();

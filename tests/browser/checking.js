@@ -10,48 +10,54 @@ import { fileUrl, folderUrl, open, sandbox, without } from "./harness.js";
 import { exampleRow, files, plan, update } from "./plans.js";
 import { root } from "./stage.js";
 
-test("a real tofu plan matches the row of a real scan, and an edited one does not", { skip: without("tofu") }, async (t) => {
-  const repo = sandbox();
-  cpSync(join(root, "fixtures/iam-policy"), repo.path("."), { recursive: true });
-  cpSync(join(root, "fixtures/release/app"), repo.path("app"), { recursive: true });
-  repo.write("sluiceway.yaml", "stacks: [{ path: iam, tool: opentofu }, { path: app, tool: opentofu }]\n");
-  repo.run("git", "init", "--quiet");
-  repo.run("git", "add", ".");
-  repo.run("git", "commit", "--quiet", "--message", "Add two stacks");
-  repo.run("sluiceway", "scan");
-  const preview = () => {
-    repo.run("tofu", "-chdir=app", "plan", "-refresh=false", "-out=plan");
-    return Buffer.from(repo.run("tofu", "-chdir=app", "show", "-json", "plan"));
-  };
-  repo.run("tofu", "-chdir=app", "init");
-  const scanned = preview();
-  repo.write("app/main.tf", repo.read("app/main.tf").replace("shop:v1", "shop:v2"));
-  const edited = preview();
+test(
+  "a real tofu plan matches the row of a real scan, and an edited one does not",
+  { skip: without("tofu") },
+  async (t) => {
+    const repo = sandbox();
+    cpSync(join(root, "fixtures/iam-policy"), repo.path("."), { recursive: true });
+    cpSync(join(root, "fixtures/release/app"), repo.path("app"), { recursive: true });
+    repo.write("sluiceway.yaml", "stacks: [{ path: iam, tool: opentofu }, { path: app, tool: opentofu }]\n");
+    repo.run("git", "init", "--quiet");
+    repo.run("git", "add", ".");
+    repo.run("git", "commit", "--quiet", "--message", "Add two stacks");
+    repo.run("sluiceway", "scan");
+    const preview = () => {
+      repo.run("tofu", "-chdir=app", "plan", "-refresh=false", "-out=plan");
+      return Buffer.from(repo.run("tofu", "-chdir=app", "show", "-json", "plan"));
+    };
+    repo.run("tofu", "-chdir=app", "init");
+    const scanned = preview();
+    repo.write("app/main.tf", repo.read("app/main.tf").replace("shop:v1", "shop:v2"));
+    const edited = preview();
 
-  const verifier = await open(t);
-  await verifier.fill("row", repo.read(".sluiceway/dashboard.md"));
-  await verifier.choose("output", scanned);
-  const { outcome, status } = await verifier.verdict();
-  assert.equal(outcome, "match");
-  assert.deepEqual(status, { hash: "matches", fingerprint: "matches", seal: "matches", source: "cannot-check" });
+    const verifier = await open(t);
+    await verifier.fill("row", repo.read(".sluiceway/dashboard.md"));
+    await verifier.choose("output", scanned);
+    const { outcome, status } = await verifier.verdict();
+    assert.equal(outcome, "match");
+    assert.deepEqual(status, { hash: "matches", fingerprint: "matches", seal: "matches", source: "cannot-check" });
 
-  await verifier.choose("output", edited);
-  const after = await verifier.verdict();
-  assert.deepEqual([after.outcome, after.status.hash, after.status.fingerprint], ["mismatch", "matches", "differs"]);
-  assert.match(await verifier.text(), /Likely causes/);
+    await verifier.choose("output", edited);
+    const after = await verifier.verdict();
+    assert.deepEqual([after.outcome, after.status.hash, after.status.fingerprint], ["mismatch", "matches", "differs"]);
+    assert.match(await verifier.text(), /Likely causes/);
 
-  await verifier.choose("output", scanned);
-  await verifier.page.getByLabel("Row to check").selectOption("iam (pending)");
-  await verifier.settled();
-  assert.equal((await verifier.verdict()).status.hash, "differs");
-});
+    await verifier.choose("output", scanned);
+    await verifier.page.getByLabel("Row to check").selectOption("iam (pending)");
+    await verifier.settled();
+    assert.equal((await verifier.verdict()).status.hash, "differs");
+  },
+);
 
 for (const [form, url] of Object.entries({ file: fileUrl, folder: folderUrl })) {
   test(`as a ${form} it runs the runner's module, and both examples do what they say`, async (t) => {
     const verifier = await open(t, { url });
     await verifier.example();
     assert.equal((await verifier.verdict()).outcome, "match");
-    const module = createHash("sha256").update(readFileSync(join(root, "core-wasm/dist/core_bg.wasm"))).digest("hex");
+    const module = createHash("sha256")
+      .update(readFileSync(join(root, "core-wasm/dist/core_bg.wasm")))
+      .digest("hex");
     assert.equal(await verifier.text("#module"), module);
     assert.ok(sandbox().run("sluiceway", "--version").includes(module));
 
@@ -114,7 +120,11 @@ test("a keyed row needs its key", async (t) => {
   await verifier.fill("row", markerOf(resize, ["--key-file", "key"], ' keyed="true"'));
   assert.ok(await verifier.page.locator("#key").isVisible());
   await verifier.choose("output", resize);
-  for (const [key, outcome] of [["another", "mismatch"], ["the-key", "match"], ["", "inconclusive"]]) {
+  for (const [key, outcome] of [
+    ["another", "mismatch"],
+    ["the-key", "match"],
+    ["", "inconclusive"],
+  ]) {
     await verifier.fill("key", key);
     assert.equal((await verifier.verdict()).outcome, outcome);
   }

@@ -66,7 +66,9 @@ test("the page gives the digests that the original publishes", { skip: vectors.s
       if (expected[digest]) assert.equal(computed[digest], expected[digest], name);
     }
     for (const [address, fingerprint] of Object.entries(expected.changeFingerprints ?? {})) {
-      const change = verifier.page.locator("#working summary", { has: verifier.page.getByText(address, { exact: true }) });
+      const change = verifier.page.locator("#working summary", {
+        has: verifier.page.getByText(address, { exact: true }),
+      });
       assert.equal(await change.count(), 1, `${name}: ${address}`);
       assert.deepEqual(await change.locator(".digits").allInnerTexts(), fingerprint ? [fingerprint] : [], name);
     }

@@ -22,11 +22,14 @@ test("output is dropped, pasted or typed", async (t) => {
   const verifier = await open(t);
   const { page } = verifier;
   const drop = async (selector, bytes) => {
-    const dataTransfer = await page.evaluateHandle((content) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([new Uint8Array(content)], "dropped"));
-      return transfer;
-    }, [...bytes]);
+    const dataTransfer = await page.evaluateHandle(
+      (content) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([new Uint8Array(content)], "dropped"));
+        return transfer;
+      },
+      [...bytes],
+    );
     await page.locator(selector).dispatchEvent("drop", { dataTransfer });
   };
   const matchesThenRemove = async () => {

@@ -30,7 +30,9 @@ export const oneUpdate = {
   "an OpenTofu plan": plan(update("db", { tier: "basic" }, { tier: "gold" })),
   "a files preview": files({ changes: [{ path: "motd", before: { content: "basic" }, after: { content: "gold" } }] }),
   "a kubectl diff": Buffer.from(
-    `--- live\n+++ merged\n@@ -1,7 +1,7 @@\n${configMap("basic").replace(/^(?=.)/gm, " ").replace("   tier", "-  tier")}+  tier: gold\n`,
+    `--- live\n+++ merged\n@@ -1,7 +1,7 @@\n${configMap("basic")
+      .replace(/^(?=.)/gm, " ")
+      .replace("   tier", "-  tier")}+  tier: gold\n`,
   ),
   "a Helm release": json({
     name: "web",

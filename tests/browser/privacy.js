@@ -42,7 +42,11 @@ test("the policy stops a request from the page and from its workers", async (t) 
   for (const url of [fileUrl, folderUrl.replace("127.0.0.1", "localhost")]) {
     const { page } = await open(t, { url, allowErrors: true });
     const results = await page.evaluate((target) => {
-      const attempt = (to) => fetch(to, { mode: "no-cors" }).then(() => "sent", () => "stopped");
+      const attempt = (to) =>
+        fetch(to, { mode: "no-cors" }).then(
+          () => "sent",
+          () => "stopped",
+        );
       const worker = new Worker(URL.createObjectURL(new Blob([`(${attempt})("${target}").then(postMessage)`])));
       return Promise.all([attempt(target), new Promise((done) => (worker.onmessage = ({ data }) => done(data)))]);
     }, elsewhere);

@@ -33,7 +33,13 @@ export class Form {
   constructor(changed) {
     this.#changed = changed;
     const picker = (/** @type {string} */ selector) => new Picker(find(selector, HTMLElement), changed);
-    this.#pickers = { output: picker("#output"), drift: picker("#drift"), other: picker("#other"), otherDrift: picker("#other-drift"), key: picker("#key-file") };
+    this.#pickers = {
+      output: picker("#output"),
+      drift: picker("#drift"),
+      other: picker("#other"),
+      otherDrift: picker("#other-drift"),
+      key: picker("#key-file"),
+    };
 
     this.#form.addEventListener("input", changed);
     this.#form.addEventListener("submit", (event) => event.preventDefault());

@@ -33,7 +33,8 @@ async function refresh({ pause = 0, skip = 0 } = {}) {
     signal.throwIfAborted();
     const newOutput = inputs.output !== previous?.output || inputs.other !== previous.other;
     // Asking to see one output's values is no leave to show the next one's.
-    if (newOutput || inputs.drift !== previous?.drift || inputs.otherDrift !== previous.otherDrift) reveal.checked = false;
+    if (newOutput || inputs.drift !== previous?.drift || inputs.otherDrift !== previous.otherDrift)
+      reveal.checked = false;
     previous = inputs;
     const parts = await check(core, inputs, skip, signal);
     signal.throwIfAborted();

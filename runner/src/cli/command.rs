@@ -4,11 +4,11 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::{
-    Exit, Failure, dashboard, demo,
+    Exit, Failure, audit, dashboard, demo,
     files_only::{affected, check, init, schema},
     print, run,
     setup::Place,
-    verify,
+    verifier, verify,
 };
 use crate::host;
 
@@ -57,8 +57,8 @@ pub enum Command {
     Auto(run::AutoArgs),
     /// Compute the digests of a tool's output, and hold them against a row
     Verify(Box<verify::Args>),
-    Audit(super::audit::Args),
-    Verifier(super::verifier::Args),
+    Audit(audit::Args),
+    Verifier(verifier::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(sluiceway completions bash)")]
     Completions {

@@ -27,7 +27,10 @@ fn a_deployment_record_names_its_ticker_and_matches_the_kept_output() {
     let workflow = Workflow::new(repository());
     let kept = workflow.repo.outside("kept");
     workflow.push("Scan").command(&["scan", "--keep-output", kept.to_str().unwrap()]).run().ok();
-    let id = workflow.tick("alice", &["web"]).auto().ok().deployments()[0].to_string();
+    let run = workflow.tick("alice", &["web"]);
+    let id = run.job("resolve").run().ok().deployments()[0];
+    run.apply(id).run().ok();
+    let id = id.to_string();
 
     let output = kept.join("web.preview").display().to_string();
     let ran = from_a_laptop(&workflow, &["--record", &id, "--output", &output]).ok();

@@ -1,6 +1,7 @@
 //! A reviewer audits what was published. The page's tests are in `tests/browser/`.
 
 mod github;
+mod manual;
 mod records;
 mod rows;
 

@@ -27,13 +27,17 @@ fn a_record_tells_who_ticked_what_was_approved_and_how_it_ended() {
 }
 
 #[test]
-fn a_refused_record_gives_its_reason() {
+fn a_refused_record_gives_its_reason_and_the_commit_that_was_ticked() {
     let repo = scanned();
+    let ticked_at = repo.git(&["rev-parse", "HEAD"]);
     repo.run(&["tick", "web"]).ok();
-    repo.replace(MOTD, "hello", "goodbye").commit("Change it after the tick");
+    let refused_at = repo.replace(MOTD, "hello", "goodbye").commit("Change it after the tick");
     repo.run(&["apply"]).exits(1);
     let report = audit(&repo, &["--record", "1"]).json();
     assert_eq!(report["record"]["state"], "error");
     assert_eq!(report["record"]["description"], "a value changed since the tick");
-    assert_ne!(report["match"], true);
+    assert_eq!(report["commit"], ticked_at);
+    let ran = repo.run(&["audit", "--record", "1"]).ok();
+    ran.says(&format!("matches commit {ticked_at:.12}."))
+        .says(&format!("opened at commit {refused_at}"));
 }

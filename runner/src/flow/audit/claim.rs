@@ -11,6 +11,9 @@ use crate::{
     dashboard::Body,
 };
 
+/// How far back the source digest is looked for.
+const SEARCHED_COMMITS: usize = 20;
+
 pub struct Claim {
     pub(super) marker: RowMarker,
     /// The commits that it may have been made at, the likeliest first.
@@ -82,6 +85,21 @@ impl Claim {
         }
     }
 
+    /// Where to look for the source digest if none of `commits` has it: a revision, and how many
+    /// commits from there back.
+    pub(super) fn elsewhere(&self) -> (&str, usize) {
+        let unnamed = self.files != Files::Committed || self.commits.is_empty();
+        match &self.record {
+            // A tick is refused when its row was of an earlier commit.
+            Some(record) if !ran(record) => (&record.commit, SEARCHED_COMMITS),
+            // Files that were scanned before they were committed may be committed by now.
+            _ if unnamed => ("HEAD", SEARCHED_COMMITS),
+            // What was deployed must be of the commit that it was deployed from.
+            Some(_) => ("HEAD", 0),
+            None => ("HEAD", 1),
+        }
+    }
+
     /// `row` or `record`, for sentences.
     pub(super) fn noun(&self) -> &'static str {
         if self.record.is_some() { "record" } else { "row" }
@@ -93,12 +111,13 @@ fn first_deploy(
     stack: &StackId,
     is_later: impl Fn(&Record) -> bool,
 ) -> Option<RecordId> {
-    let ran = |record: &Record| {
-        let state = record.status.as_ref().map(|status| status.state);
-        record.tells_of_a_deploy() && !matches!(state, None | Some(State::Queued | State::Error))
-    };
     records
         .iter()
         .find(|record| record.stack == *stack && ran(record) && is_later(record))
         .map(|record| record.id)
+}
+
+fn ran(record: &Record) -> bool {
+    let state = record.status.as_ref().map(|status| status.state);
+    record.tells_of_a_deploy() && !matches!(state, None | Some(State::Queued | State::Error))
 }

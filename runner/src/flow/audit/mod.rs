@@ -28,9 +28,6 @@ use crate::{
     repo::git,
 };
 
-/// How far back the source digest is looked for, when nothing names its commit.
-const SEARCHED_COMMITS: usize = 20;
-
 pub struct Audit<'a> {
     /// The reviewer's clone.
     pub root: &'a Path,
@@ -97,9 +94,7 @@ impl Audit<'_> {
         let source = claim.marker.source;
         let fits = |scene: &Scene| source.is_some() && scene.source == source;
         if source.is_some() && !scenes.iter().any(fits) {
-            // Files that were scanned before they were committed may be committed by now.
-            let unnamed = claim.files != Files::Committed || claim.commits.is_empty();
-            let newest = self.newest_commits(if unnamed { SEARCHED_COMMITS } else { 1 });
+            let newest = self.newest_commits(claim.elsewhere());
             for scene in newest.iter().filter_map(|commit| open(commit).ok()).filter(fits) {
                 if !scenes.iter().any(|kept| fits(kept) && kept.show_values == scene.show_values) {
                     scenes.push(scene);
@@ -126,10 +121,10 @@ impl Audit<'_> {
         (scenes, doubts)
     }
 
-    fn newest_commits(&self, count: usize) -> Vec<String> {
-        match git::log(self.root, "HEAD", count) {
+    fn newest_commits(&self, (head, count): (&str, usize)) -> Vec<String> {
+        match git::log(self.root, head, count) {
             Some(commits) => commits.into_iter().map(|commit| commit.id).collect(),
-            None => git::resolve(self.root, "HEAD").into_iter().collect(),
+            None => git::resolve(self.root, head).into_iter().take(count).collect(),
         }
     }
 
@@ -147,6 +142,12 @@ impl Audit<'_> {
             findings
                 .causes
                 .push(format!("The {noun} is not of the files and settings of this commit."));
+        }
+        if let Some(record) = claim.record.as_ref().filter(|record| record.commit != scene.commit) {
+            findings.notices.push(format!(
+                "The record was opened at commit {}, whose files are not the approved ones.",
+                record.commit
+            ));
         }
         match &self.evidence {
             Evidence::Saved(saved) => self.check_saved(claim, scene, saved, &mut findings)?,

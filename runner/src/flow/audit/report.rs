@@ -96,15 +96,19 @@ impl Findings {
             Some(record) => format!("Record {} of {}", record.id, record.stack),
             None => format!("The row of {}", claim.marker.stack),
         };
+        let commit = match self.commit.as_ref().filter(|commit| !claim.commits.contains(commit)) {
+            Some(found) => format!("commit {found:.12}"),
+            None => "its commit".to_owned(),
+        };
         let unchecked = [self.doubts, self.gaps].concat();
         let (outcome, words, causes) = if any(Status::Differs) {
-            (Outcome::Mismatch, "differs from its commit", self.causes)
+            (Outcome::Mismatch, format!("differs from {commit}"), self.causes)
         } else if !any(Status::Matches) {
-            (Outcome::Inconclusive, "cannot be checked", unchecked)
+            (Outcome::Inconclusive, "cannot be checked".to_owned(), unchecked)
         } else if any(Status::CannotCheck) || claim.marker.damaged {
-            (Outcome::Inconclusive, "cannot be checked in full", unchecked)
+            (Outcome::Inconclusive, "cannot be checked in full".to_owned(), unchecked)
         } else {
-            (Outcome::Match, "matches its commit", Vec::new())
+            (Outcome::Match, format!("matches {commit}"), Vec::new())
         };
         Report {
             stack: claim.marker.stack.clone(),
