@@ -25,6 +25,7 @@ fn a_published_row_passes_until_someone_edits_a_digit() {
 #[test]
 fn a_deployment_record_names_its_ticker_and_matches_the_kept_output() {
     let workflow = Workflow::new(repository());
+    workflow.github.world().roles.insert("alice".to_owned(), "write");
     let kept = workflow.repo.outside("kept");
     workflow.push("Scan").command(&["scan", "--keep-output", kept.to_str().unwrap()]).run().ok();
     let run = workflow.tick("alice", &["web"]);

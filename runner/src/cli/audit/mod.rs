@@ -153,7 +153,7 @@ async fn claim(place: &Place, root: &Path, args: &Args) -> Result<Claim, Failure
         } else {
             Vec::new()
         };
-        let body = Body::parse(&saved);
+        let body = Body::parse(saved.trim_start());
         let claim = Claim::of_saved_row(&body, &stack, &records);
         (body, claim)
     } else {
