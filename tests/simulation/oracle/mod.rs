@@ -1,0 +1,49 @@
+//! The five invariants, judged from what people saw and what the tool did.
+//!
+//! Nothing here calls the module, computes a digest, or reads the dashboard with Sluiceway's code.
+
+mod deploys;
+mod ending;
+mod leaves;
+mod records;
+
+pub use records::Grounds;
+
+use self::leaves::{Leave, Tick};
+use crate::{page::Page, world::World};
+
+/// Every value in every plan begins with this, secret or not.
+pub const CANARY: &str = "canary";
+
+/// What a thousand stories must have in them to prove anything.
+pub const MUST_OCCUR: [&str; 11] = [
+    "deploys by a row's box",
+    "deploys by a confirm box",
+    "deploys by a pull request's box",
+    "deploys on merge",
+    "deploys after a hand-off",
+    "repairs after a hand-off",
+    "refusals",
+    "ticks that a write went over",
+    "edits beyond a box",
+    "jobs killed",
+    "requests that met a fault",
+];
+
+#[derive(Default)]
+pub struct Oracle {
+    ticks: Vec<Tick>,
+    leaves: Vec<Leave>,
+    /// The dashboard as it is stored, and as Sluiceway last wrote it.
+    shown: Page,
+    written: Page,
+}
+
+impl World {
+    /// Invariant 3.
+    pub fn sink(&mut self, sink: &str, text: &str) {
+        if text.contains(CANARY) {
+            self.broke(3, format_args!("a value is in {sink}: {text}"));
+        }
+    }
+}

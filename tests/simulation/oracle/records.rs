@@ -1,0 +1,146 @@
+//! Which leave each record stands on, and whether the way in which it ends is true.
+
+use sluiceway::board::{State, Status};
+use sluiceway_wire::payload::Payload;
+
+use super::leaves::What;
+use crate::{board::Stored, job::Who, setup::STACKS, world::World};
+
+pub const IN_SYNC: &str = "nothing to deploy, already in sync";
+const MOVED: &str = "the change moved since the tick";
+
+#[derive(Debug, Default)]
+pub struct Grounds {
+    /// The leaves that can have led to the record, by place.
+    pub leaves: Vec<usize>,
+    /// The dependencies whose deploy was under way when it was opened, and has not gone out.
+    pub waits_for: Vec<usize>,
+    pub handed_off: bool,
+    /// At its job's preview, the change was the very one that was ticked.
+    pub as_ticked: bool,
+    opened_by: String,
+    opened_at: usize,
+    ended_at: Option<usize>,
+}
+
+impl Stored {
+    pub fn is_open(&self) -> bool {
+        self.grounds.ended_at.is_none()
+    }
+
+    pub fn state(&self) -> Option<State> {
+        Some(self.record.status.as_ref()?.state)
+    }
+
+    /// Whether it ended with a deploy's result, and did not just make way for another record.
+    pub fn has_a_result(&self) -> bool {
+        matches!(self.state(), Some(State::Success | State::Failure | State::Error))
+    }
+
+    /// Whether it is one that the job's run should deploy.
+    pub fn is_for(&self, job: &Who) -> bool {
+        self.is_open() && !self.leads_on() && self.payload().run().id == job.run
+    }
+
+    fn payload(&self) -> &Payload {
+        self.record.payload.as_ref().unwrap()
+    }
+
+    /// A queued record or a merge record, which only leads to one that deploys.
+    fn leads_on(&self) -> bool {
+        !matches!(self.payload(), Payload::Deploy(deploy) if deploy.behind.is_empty())
+    }
+}
+
+impl World {
+    pub fn judge_an_opening(&mut self, by: &Who, stack: usize, payload: &Payload) -> Grounds {
+        let own = || self.records.iter().filter(|earlier| earlier.stack == stack);
+        let twice = own().any(|one| one.grounds.opened_by == by.name && one.payload() == payload);
+
+        let mut grounds =
+            Grounds { opened_by: by.name.clone(), opened_at: self.step(), ..Grounds::default() };
+        let seen_open = |one: &&Stored| one.grounds.ended_at.is_none_or(|at| at > by.since);
+        for earlier in own().filter(|one| one.leads_on()).filter(seen_open) {
+            grounds.leaves.extend(&earlier.grounds.leaves);
+            if matches!(earlier.payload(), Payload::Deploy(_)) {
+                grounds.handed_off = true;
+                grounds.waits_for.extend(&earlier.grounds.waits_for);
+            }
+        }
+        let leaves = &self.oracle.leaves;
+        grounds.leaves.extend((0..leaves.len()).filter(|&at| self.stood_for(by, &leaves[at])));
+        grounds.leaves.retain(|&at| leaves[at].stack == stack && leaves[at].by == payload.ticker());
+
+        if !grounds.handed_off {
+            let known = |one: &&Stored| {
+                one.grounds.opened_at < by.since || one.grounds.opened_by == by.name
+            };
+            let under_way = self.records.iter().filter(|one| one.is_open()).filter(known);
+            grounds.waits_for = under_way
+                .map(|one| one.stack)
+                .filter(|other| self.setup.stacks[stack].depends_on.contains(other))
+                .filter(|&other| !self.went_out_last(other))
+                .collect();
+        }
+        if twice {
+            self.broke(2, format_args!("one tick has two records of {}", STACKS[stack]));
+        }
+        grounds
+    }
+
+    /// Before the status is stored.
+    pub fn judge_a_status(&mut self, by: &Who, at: usize, status: &Status) {
+        let (step, Stored { stack, record, grounds, .. }) =
+            (self.step(), &self.records[at]);
+        let (stack, id, text) = (*stack, record.id, status.description.as_str());
+        if matches!(status.state, State::Queued | State::InProgress) {
+            self.records[at].grounds.ended_at = None;
+            return;
+        }
+
+        // A reason that is not true tells nobody why.
+        let refused = text.contains("since the tick") || text.contains("differs");
+        let code = |commit: usize| self.commits[commit].stacks[stack];
+        let branch_moved = (by.commit..=self.tip()).any(|later| code(later) != code(by.commit));
+        let untrue = grounds.as_ticked && (text == IN_SYNC || refused);
+        let leaves = grounds.leaves.clone();
+        if untrue && !(text == MOVED && branch_moved) {
+            self.broke(4, format_args!("record {id} says `{text}` of the change that was ticked"));
+        }
+        if refused {
+            self.count("refusals");
+        }
+
+        self.records[at].grounds.ended_at.get_or_insert(step);
+        if status.state != State::Inactive {
+            leaves.into_iter().for_each(|at| self.oracle.leaves[at].answered = true);
+        }
+        if status.state == State::Success {
+            let leaves = self.oracle.leaves.iter_mut().map(|leave| &mut leave.waits_for);
+            let records = self.records.iter_mut().map(|one| &mut one.grounds.waits_for);
+            leaves.chain(records).for_each(|waits| waits.retain(|other| *other != stack));
+        }
+    }
+
+    /// Notes, for the record that this job previews for, whether its tick still holds.
+    pub(super) fn compare_with_the_tick(&mut self, job: &Who, at: usize) {
+        let Stored { stack, ref grounds, .. } = self.records[at];
+        let holds = |&leave: &usize| match self.oracle.leaves[leave].what {
+            What::Change(Some(ticked)) => {
+                ticked == self.change(stack, job.commit, ticked.drift.is_some())
+            }
+            _ => false,
+        };
+        let as_ticked = !grounds.leaves.is_empty() && grounds.leaves.iter().all(holds);
+        self.records[at].grounds.as_ticked = as_ticked;
+    }
+
+    /// Whether the stack's last result is a success.
+    pub(super) fn went_out_last(&self, stack: usize) -> bool {
+        self.last_result(stack) == Some(State::Success)
+    }
+
+    pub(super) fn last_result(&self, stack: usize) -> Option<State> {
+        self.records.iter().rfind(|one| one.stack == stack && one.has_a_result())?.state()
+    }
+}

@@ -1,0 +1,112 @@
+//! What stays the same throughout a story: the stacks, the workflow and how bad the day is.
+
+use std::{fmt, time::Duration};
+
+use fastrand::Rng;
+use sluiceway::repo::{OpenTofuOptions, Repo, Settings, Stack, ToolOptions};
+use sluiceway_wire::rules::{Access, TickRule};
+
+/// Each stack is known by its place here, and depends only on earlier ones.
+pub const STACKS: [&str; 4] = ["net", "db", "web", "cdn"];
+
+pub const ADMIN: &str = "admin";
+pub const WRITER: &str = "writer";
+/// Can edit the dashboard, and has no write access.
+pub const READER: &str = "reader";
+pub const BOT: &str = "updater[bot]";
+
+pub fn stack_named(name: &str) -> Option<usize> {
+    STACKS.iter().position(|stack| *stack == name)
+}
+
+pub fn access(login: &str) -> Access {
+    match login {
+        ADMIN => Access::Admin,
+        WRITER => Access::Write,
+        _ => Access::None,
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    OneJob,
+    Split,
+    /// Commands on one machine: no forge, and so nothing that can start a run.
+    Local,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Rules {
+    pub depends_on: Vec<usize>,
+    pub on_merge: bool,
+    pub admins_only: bool,
+    pub no_source_check: bool,
+}
+
+/// How many steps in a thousand meet each kind of fault.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Weather {
+    pub requests: u32,
+    pub deaths: u32,
+    pub tools: u32,
+    /// How far the list of records is behind.
+    pub lag: Duration,
+}
+
+pub struct Setup {
+    pub shape: Shape,
+    /// Whether the workflow has the concurrency groups of the examples.
+    pub groups: bool,
+    pub pool: usize,
+    pub stacks: Vec<Rules>,
+    pub weather: Weather,
+}
+
+impl Setup {
+    pub fn draw(dice: &mut Rng) -> Self {
+        let shapes = [Shape::OneJob, Shape::OneJob, Shape::Split, Shape::Split, Shape::Local];
+        let shape = dice.choice(shapes).unwrap();
+        let count = dice.choice([2, 2, 3, 3, 3, 4]).unwrap();
+        let rules = |stack| Rules {
+            depends_on: (0..stack).filter(|_| dice.u8(..5) < 2).collect(),
+            on_merge: dice.u8(..5) == 0,
+            admins_only: dice.u8(..6) == 0,
+            no_source_check: dice.u8(..6) == 0,
+        };
+        let stacks = (0..count).map(rules).collect();
+        let mut one_of = |rates: [u32; 4]| dice.choice(rates).unwrap();
+        let weather = Weather {
+            requests: one_of([0, 0, 30, 100]),
+            deaths: one_of([0, 0, 10, 30]),
+            tools: one_of([0, 0, 50, 200]),
+            lag: Duration::from_millis(one_of([0, 0, 0, 0]).into()),
+        };
+        let groups = shape != Shape::Local && dice.u8(..3) > 0;
+        Self { shape, groups, pool: dice.usize(1..=3), stacks, weather }
+    }
+
+    pub fn may_tick(&self, login: &str, stack: usize) -> bool {
+        login == ADMIN || (login == WRITER && !self.stacks[stack].admins_only)
+    }
+
+    pub fn repo(&self) -> Repo {
+        let stack = |(rules, name): (&Rules, &str)| Stack {
+            depends_on: rules.depends_on.iter().map(|&other| STACKS[other].into()).collect(),
+            on_merge: rules.on_merge,
+            tickers: if rules.admins_only { TickRule::Admin } else { TickRule::Write },
+            source_check: !rules.no_source_check,
+            drift: true,
+            ..Stack::new(name, ToolOptions::OpenTofu(OpenTofuOptions::default()))
+        };
+        let settings = Settings { merge_authors: vec![BOT.to_owned()], ..Settings::default() };
+        Repo::new(settings, self.stacks.iter().zip(STACKS).map(stack).collect())
+    }
+}
+
+impl fmt::Display for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { shape, groups, pool, stacks, weather } = self;
+        writeln!(f, "{shape:?}, concurrency groups: {groups}, pool: {pool}, {weather:?}")?;
+        stacks.iter().zip(STACKS).try_for_each(|(rules, name)| writeln!(f, "{name}: {rules:?}"))
+    }
+}
