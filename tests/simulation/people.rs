@@ -121,8 +121,9 @@ impl World {
             (5, _) => String::new(),
             (6, _) => {
                 let theirs = |edit: &&mut sluiceway::board::Edit| edit.editor != Editor::Sluiceway;
-                if let Some(edit) = self.edits.iter_mut().rev().find(theirs) {
-                    edit.body = None;
+                if let Some(body) = self.edits.iter_mut().rfind(theirs).and_then(|e| e.body.take())
+                {
+                    self.judge_an_erasure(&body);
                     self.tell(who, "deletes the last edit of a person from the history");
                 }
                 return;

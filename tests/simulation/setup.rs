@@ -79,7 +79,7 @@ impl Setup {
             requests: one_of([0, 0, 30, 100]),
             deaths: one_of([0, 0, 10, 30]),
             tools: one_of([0, 0, 50, 200]),
-            lag: Duration::from_millis(one_of([0, 0, 0, 0]).into()),
+            lag: Duration::from_millis(one_of([0, 0, 0, 2000]).into()),
         };
         let groups = shape != Shape::Local && dice.u8(..3) > 0;
         Self { shape, groups, pool: dice.usize(1..=3), stacks, weather }

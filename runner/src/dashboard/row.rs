@@ -130,6 +130,10 @@ pub enum Cleared {
     Moved,
     /// Someone changed the row beyond its box.
     Edited,
+    /// The tick rule refuses the ticker.
+    NotAllowed,
+    /// The forge refused to merge the pull request.
+    NotMerged,
     DeploysOff,
     /// These have changes waiting and are not ticked.
     Dependencies(Vec<StackId>),

@@ -1,6 +1,13 @@
-use sluiceway_wire::{StackId, marker::RowState, rules::Dependency};
+use sluiceway_wire::{
+    StackId,
+    marker::RowState,
+    rules::{Dependency, Stand},
+};
 
-use super::{records::Records, redraw::Live};
+use super::{
+    records::{Records, stand},
+    redraw::Live,
+};
 use crate::repo::Repo;
 
 /// How a stack's dependencies stand. `previewed` says whether a stack is pending, where this run
@@ -15,7 +22,12 @@ pub fn of(
     let body = live.ours();
     let left_off = body.root.as_ref().map(|root| root.left_off).unwrap_or_default();
     let by_its_row = |dependency: &StackId| match body.rows.get(dependency) {
-        Some(row) => row.marker.state == Some(RowState::Pending),
+        Some(row) => match row.marker.state {
+            Some(RowState::Pending) => true,
+            Some(RowState::InSync | RowState::Drift) => false,
+            // The row has had no preview since a deploy, so the deploy's record must tell.
+            _ => records.newest(dependency).is_some_and(|last| stand(last) != Stand::Succeeded),
+        },
         // No row is no proof of being in sync, unless all that was left off was.
         None => left_off.pending > 0 || left_off.rows() == 0,
     };

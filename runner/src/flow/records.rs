@@ -121,6 +121,11 @@ impl Records {
         open.max_by_key(|record| stand(record) == Stand::InProgress)
     }
 
+    /// The newest record, less those that gave way to an earlier one.
+    pub fn newest(&self, stack: &StackId) -> Option<&Record> {
+        self.of(stack).iter().rfind(|record| stand(record) != Stand::Duplicate)
+    }
+
     /// The newest deploy that has ended, well or not.
     pub fn last_deploy(&self, stack: &StackId) -> Option<&Record> {
         self.of(stack).iter().rfind(|record| !record.is_open() && record.tells_of_a_deploy())

@@ -2,6 +2,7 @@
 
 use sluiceway_wire::rules::Editor;
 
+use super::Oracle;
 use crate::{
     cloud::Change,
     job::Who,
@@ -61,7 +62,7 @@ impl World {
             if tick.gone_at.is_none() && ticked.iter().all(|(_, now)| *now != tick.meaning) {
                 self.oracle.ticks[at].gone_at = Some(self.step());
                 if !ours {
-                    self.answer(|leave| leave.source == Source::Tick(at));
+                    self.withdraw(at);
                 }
             }
         }
@@ -82,6 +83,24 @@ impl World {
             self.oracle.written = page.clone();
         }
         self.oracle.shown = page;
+    }
+
+    /// A person took the tick away, and with it any earlier one of the same box.
+    fn withdraw(&mut self, tick: usize) {
+        let Oracle { ticks, leaves, .. } = &mut self.oracle;
+        for leave in leaves {
+            leave.answered |= matches!(leave.source, Source::Tick(at) if ticks[at].meaning == ticks[tick].meaning);
+        }
+    }
+
+    /// Nobody can answer a tick that is erased from the history.
+    pub fn judge_an_erasure(&mut self, body: &str) {
+        let page = Page::read(body);
+        for item in page.items.iter().filter(|item| item.is_ticked()) {
+            let meaning = meaning(item, &page);
+            let tick = self.oracle.ticks.iter().position(|tick| tick.meaning == meaning);
+            tick.into_iter().for_each(|tick| self.withdraw(tick));
+        }
     }
 
     fn add_tick(&mut self, by: &str, item: &Item, meaning: String, page: &Page) {

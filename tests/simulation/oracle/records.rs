@@ -7,6 +7,7 @@ use super::leaves::What;
 use crate::{board::Stored, job::Who, setup::STACKS, world::World};
 
 pub const IN_SYNC: &str = "nothing to deploy, already in sync";
+const DUPLICATE: &str = "another record of the stack came first";
 const MOVED: &str = "the change moved since the tick";
 
 #[derive(Debug, Default)]
@@ -90,8 +91,7 @@ impl World {
 
     /// Before the status is stored.
     pub fn judge_a_status(&mut self, by: &Who, at: usize, status: &Status) {
-        let (step, Stored { stack, record, grounds, .. }) =
-            (self.step(), &self.records[at]);
+        let (step, Stored { stack, record, grounds, .. }) = (self.step(), &self.records[at]);
         let (stack, id, text) = (*stack, record.id, status.description.as_str());
         if matches!(status.state, State::Queued | State::InProgress) {
             self.records[at].grounds.ended_at = None;
@@ -112,7 +112,7 @@ impl World {
         }
 
         self.records[at].grounds.ended_at.get_or_insert(step);
-        if status.state != State::Inactive {
+        if status.state != State::Inactive || text == DUPLICATE {
             leaves.into_iter().for_each(|at| self.oracle.leaves[at].answered = true);
         }
         if status.state == State::Success {

@@ -35,6 +35,8 @@ pub fn cleared_line(why: &Cleared) -> String {
             "someone edited this row beyond its box, so it was restored. Tick again to deploy"
                 .to_owned()
         }
+        Cleared::NotAllowed => "whoever ticked it lacks the right to".to_owned(),
+        Cleared::NotMerged => "the pull request could not be merged".to_owned(),
         Cleared::DeploysOff => DEPLOYS_OFF.to_owned(),
         Cleared::Dependencies(stacks) => {
             format!("{} must deploy first. Tick them together", some_stacks(stacks))

@@ -11,7 +11,7 @@ use sluiceway_wire::{
 use super::item::{check_box, plain, set_box};
 use crate::dashboard::{
     Cleared, Look,
-    draw::cleared_line,
+    draw::{CLEARED, cleared_line},
     links::linked,
     text::{clipped, dotted, escape, some_stacks},
 };
@@ -84,6 +84,10 @@ impl MergeLine {
     pub fn set_ticked(&mut self, ticked: bool) {
         set_box(&mut self.text, ticked);
         self.ticked = self.text.starts_with("- [x] ");
+    }
+
+    pub fn has_cleared_note(&self) -> bool {
+        self.text.lines().skip(1).any(|line| line.trim().starts_with(CLEARED))
     }
 
     /// Unticks the line and says why under it.

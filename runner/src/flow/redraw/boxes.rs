@@ -6,7 +6,7 @@ use sluiceway_wire::{Approval, StackId};
 
 use super::{
     edits::{Answer, Drawing, ScanMark, Tick},
-    live::Line,
+    line::Line,
     rows::{offer, offer_of},
 };
 use crate::dashboard::{BulkBox, BulkForm, BulkNote, Cleared, Confirm, MergeLine, Placed, Section};
@@ -43,6 +43,8 @@ fn bulk_box(drawing: &Drawing<'_>, section: Section, before: &Offers, after: &Of
         Tick::Answered(Answer::Clear(Some(Cleared::DeploysOff) | None) | Answer::Merged) => {
             return offer(None);
         }
+        // Another tick by the same person would end the same way.
+        Tick::Answered(Answer::Clear(Some(Cleared::NotAllowed))) => return offer(None),
         Tick::Answered(Answer::Clear(Some(_))) => return offer(Some(BulkNote::Orphan)),
         Tick::Stays => true,
         Tick::None => false,
@@ -80,15 +82,19 @@ pub fn merges(drawing: &Drawing<'_>) -> Vec<MergeLine> {
         None => before.clone(),
     };
     let with_its_tick = |mut line: MergeLine| {
-        let as_ticked = before.iter().any(|old| {
+        let old = before.iter().find(|old| {
             (old.pull_request, &old.head, &old.stacks)
                 == (line.pull_request, &line.head, &line.stacks)
         });
+        // A scan draws the line afresh, and must not take an answer away before it is read.
+        if let Some(old) = old.filter(|old| old.has_cleared_note()) {
+            line = old.clone();
+        }
         line.set_ticked(false);
         match drawing.tick(&Line::Merge(line.pull_request)) {
             Tick::Answered(Answer::Merged) => return None,
             Tick::Answered(Answer::Clear(Some(note))) => line.clear(&note),
-            Tick::Stays if as_ticked => line.set_ticked(true),
+            Tick::Stays if old.is_some() => line.set_ticked(true),
             Tick::Stays => line.clear(&Cleared::Moved),
             Tick::Answered(_) | Tick::None => {}
         }

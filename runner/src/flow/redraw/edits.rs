@@ -8,13 +8,10 @@ use sluiceway_wire::{
     rules::{Hold, Ticker},
 };
 
-use super::{
-    live::{Line, Live},
-    shipped::History,
-};
+use super::{line::Line, live::Live, shipped::History};
 use crate::{
     board::RecordId,
-    dashboard::{Cleared, Content, Root, Row, Update},
+    dashboard::{Cleared, Content, Root, Row, Section, Update},
     flow::{context::Flow, records::Records},
 };
 
@@ -76,8 +73,7 @@ impl From<&Hold> for Answer {
             Hold::Edited => Cleared::Edited,
             Hold::Outdated => Cleared::Moved,
             Hold::Dependencies(stacks) => Cleared::Dependencies(stacks.clone()),
-            // A comment says why, and another tick by the same person would end the same way.
-            Hold::NotAllowed(_) => return Self::Clear(None),
+            Hold::NotAllowed(_) => Cleared::NotAllowed,
             _ => Cleared::TickAgain,
         }))
     }
@@ -93,6 +89,8 @@ pub struct Drawing<'a> {
     pub root: &'a Root,
     /// No run will resolve the ticks that are there now.
     pub orphans: bool,
+    /// Lines whose tick was overwritten, and has had no answer.
+    pub lost: BTreeSet<Line>,
 }
 
 /// What happens to a box in this write.
@@ -104,7 +102,7 @@ pub enum Tick {
 
 impl Drawing<'_> {
     pub fn tick(&self, line: &Line) -> Tick {
-        let Some(ticker) = self.live.ticks.get(line) else { return Tick::None };
+        let Some(ticker) = self.live.ticks.get(line) else { return self.unticked(line) };
         let clear = |note| Tick::Answered(Answer::Clear(Some(note)));
         match (ticker, self.edits.answers.get(line)) {
             (Some(ticker), Some((judged, answer))) if ticker == judged => {
@@ -115,6 +113,25 @@ impl Drawing<'_> {
             (Some(Ticker::Nobody), _) => clear(Cleared::TickAgain),
             _ if self.orphans => clear(Cleared::TickAgain),
             _ => Tick::Stays,
+        }
+    }
+
+    /// A line without a tick of its own may still be owed an answer.
+    fn unticked(&self, line: &Line) -> Tick {
+        let confirmed_by = |judged: &Ticker| {
+            let boxes = [Section::Pending, Section::Drift].map(Line::Bulk);
+            boxes
+                .iter()
+                .any(|one| self.live.ticks.get(one).and_then(Option::as_ref) == Some(judged))
+        };
+        match (line, self.edits.answers.get(line)) {
+            (Line::Row(_), Some((judged, answer))) if confirmed_by(judged) => {
+                Tick::Answered(answer.clone())
+            }
+            _ if self.lost.contains(line) => {
+                Tick::Answered(Answer::Clear(Some(Cleared::TickAgain)))
+            }
+            _ => Tick::None,
         }
     }
 }

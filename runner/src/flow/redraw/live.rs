@@ -5,75 +5,23 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    num::NonZeroU64,
     sync::OnceLock,
 };
 
 use sluiceway_wire::{
-    Digest, StackId,
+    StackId,
     marker::RowState,
     rules::{Code, EditSeen, Editor, FindTicker, Found, LineSeen, Ticker},
 };
 
+use super::line::{Boxed, Line};
 use crate::{
     board::{Board, Dashboard},
-    dashboard::{self, Body, BulkForm, Section},
+    dashboard::{self, Body},
     flow::error::Error,
     host::{Core, CoreError},
     repo::Checkout,
 };
-
-/// A line with a box.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Line {
-    Row(StackId),
-    Bulk(Section),
-    Merge(NonZeroU64),
-    Rescan,
-}
-
-struct Boxed {
-    ticked: bool,
-    approves: String,
-    wording: String,
-}
-
-impl Line {
-    fn ticked_in(body: &Body) -> impl Iterator<Item = Self> {
-        let rows =
-            body.rows.iter().filter(|(_, row)| row.ticked).map(|(id, _)| Self::Row(id.clone()));
-        let merges = body.merges.iter().map(|line| Self::Merge(line.pull_request));
-        let rest = [Self::Bulk(Section::Pending), Self::Bulk(Section::Drift), Self::Rescan];
-        rows.chain(merges).chain(rest).filter(|line| line.find(body).is_some_and(|b| b.ticked))
-    }
-
-    fn find(&self, body: &Body) -> Option<Boxed> {
-        let (ticked, approves, wording) = match self {
-            Self::Row(stack) => {
-                let row = body.rows.get(stack).filter(|row| row.has_box)?;
-                (row.ticked, format!("{:?}", row.marker.approval()), row.plain_text())
-            }
-            Self::Bulk(section) => {
-                let line = body.bulk(*section)?;
-                let approves = match &line.state.form {
-                    BulkForm::Offer(_) => String::new(),
-                    BulkForm::Confirm(confirm) => format!("{confirm:?}"),
-                };
-                (line.state.ticked, approves, line.plain_text())
-            }
-            Self::Merge(number) => {
-                let line = body.merges.iter().find(|line| line.pull_request == *number)?;
-                (
-                    line.ticked,
-                    format!("{} {:?}", line.head.as_ref()?, line.stacks),
-                    line.plain_text(),
-                )
-            }
-            Self::Rescan => (body.rescan_ticked, String::new(), String::new()),
-        };
-        Some(Boxed { ticked, approves, wording })
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Live {
@@ -171,35 +119,23 @@ impl Live {
         unsettled.map(|row| row.stack.clone()).collect()
     }
 
-    /// Ticks that a write of ours went over, and that no later write mentions. That happens when a
-    /// run dies, or someone edits again, before the tick is written back.
-    pub fn overwritten(&self, core: &Core) -> Result<BTreeMap<StackId, Digest>, CoreError> {
-        let mut lost = BTreeMap::new();
-        for at in (1..self.bodies.len()).filter(|&at| self.is_a_persons(at) && self.is_ours(at - 1))
-        {
-            let Some(body) = self.body(at) else { continue };
-            for stack in body.rows.iter().filter(|(_, row)| row.ticked).map(|(stack, _)| stack) {
-                let silent = |newer| {
-                    let row = self.body(newer).and_then(|body| body.rows.get(stack));
-                    let same =
-                        |row: &&_| body.rows.get(stack).is_some_and(|t| t.same_but_for_box(row));
-                    row.is_some_and(|row| {
-                        row.has_box && !row.ticked && (same(&row) || !row.has_cleared_note())
-                    })
-                };
-                if (0..at).all(silent)
-                    && let Found::Ticker(Ticker::Person { tick, .. }) =
-                        self.find_ticker(core, &Line::Row(stack.clone()), body, at, false)?
-                {
-                    lost.entry(stack.clone()).or_insert(tick);
-                }
+    /// Reads the history back to before the last scan, so that no lost tick is missed for its age.
+    pub(super) async fn read_past_last_scan(&mut self, board: &dyn Board) -> Result<(), Error> {
+        // The last scan's mark, the one before, and one that is older than that scan's beginning.
+        const MARKS: usize = 3;
+        while self.dashboard.older.is_some() {
+            let ours = (0..self.bodies.len()).filter(|&at| self.is_ours(at));
+            let scans = ours.filter_map(|at| self.body(at)?.root.as_ref()?.scan.as_ref());
+            if BTreeSet::from_iter(scans.map(|scan| scan.at)).len() >= MARKS {
+                break;
             }
+            self.read_older(board).await?;
         }
-        Ok(lost)
+        Ok(())
     }
 
     /// Asks the module who ticked `line` of `body`, which the edit at `from` left.
-    fn find_ticker(
+    pub(super) fn find_ticker(
         &self,
         core: &Core,
         line: &Line,
@@ -236,18 +172,14 @@ impl Live {
         Ok(())
     }
 
-    fn body(&self, at: usize) -> Option<&Body> {
+    pub(super) fn body(&self, at: usize) -> Option<&Body> {
         let text = self.dashboard.history.get(at)?.body.as_deref();
         let parse = || text.filter(|text| !text.trim().is_empty()).map(Body::parse);
         self.bodies.get(at)?.get_or_init(parse).as_ref()
     }
 
-    fn is_ours(&self, at: usize) -> bool {
+    pub(super) fn is_ours(&self, at: usize) -> bool {
         self.dashboard.history.get(at).is_some_and(|edit| edit.editor == Editor::Sluiceway)
             && self.body(at).is_some_and(|body| body.root.is_some())
-    }
-
-    fn is_a_persons(&self, at: usize) -> bool {
-        self.dashboard.history.get(at).is_some_and(|edit| matches!(edit.editor, Editor::Person(_)))
     }
 }

@@ -5,7 +5,9 @@
 
 mod boxes;
 mod edits;
+mod line;
 mod live;
+mod lost;
 mod rows;
 mod shipped;
 
@@ -14,7 +16,8 @@ use std::collections::BTreeSet;
 use sluiceway_wire::StackId;
 
 pub use edits::{Answer, Edits, Fresh, ScanMark};
-pub use live::{Line, Live};
+pub use line::Line;
+pub use live::Live;
 pub use shipped::History;
 
 use super::{context::Flow, error::Error, records::Records, report::Report};
@@ -59,6 +62,9 @@ pub async fn write(flow: &Flow<'_>, live: Option<Live>, edits: &Edits) -> Result
         written.location = flow.board.create_dashboard(&written.rendered.text).await?.location;
         return Ok(written);
     };
+    if matches!(edits.scan, Some(ScanMark::Running)) {
+        live.read_past_last_scan(flow.board).await?;
+    }
     let mut stored = live.dashboard.clone();
     for _ in 0..TRIES {
         if live.is_newer_format() {
@@ -118,8 +124,10 @@ async fn draw(flow: &Flow<'_>, live: &Live, edits: &Edits) -> Result<Written, Er
     let orphans = scanned && !live.ticks.is_empty() && !flow.board.ticks_will_be_resolved().await?;
 
     let root = root(flow, live, edits);
-    let drawing = edits::Drawing { flow, live, records: &records, edits, root: &root, orphans };
-    let rows = rows::place(&drawing)?;
+    let lost = lost::ticks(live, &records, flow.core)?;
+    let drawing =
+        edits::Drawing { flow, live, records: &records, edits, root: &root, orphans, lost };
+    let rows = rows::place(&drawing);
     let [pending_box, drift_box] = boxes::bulk(&drawing, &rows.placed);
     let changed = rows::changed(live, &rows.placed);
     let page = Page {

@@ -1,6 +1,6 @@
 //! Which row each stack gets: its open record's, else a fresh one, else the one that it has.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use sluiceway_wire::{
     Approval, Digest, StackId,
@@ -12,13 +12,13 @@ use sluiceway_wire::{
 
 use super::{
     edits::{Answer, Drawing, Fresh, ScanMark, Tick},
-    live::{Line, Live},
+    line::Line,
+    live::Live,
 };
 use crate::{
     board::Record,
     dashboard::{Cleared, Content, NotPreviewed, Note, Placed, Row, RowBlock, Section, Stage},
     flow::records::{stand, who},
-    host::CoreError,
 };
 
 #[derive(Default)]
@@ -28,14 +28,13 @@ pub struct Rows {
     pub cleared: Vec<(StackId, Cleared)>,
 }
 
-pub fn place(drawing: &Drawing<'_>) -> Result<Rows, CoreError> {
+pub fn place(drawing: &Drawing<'_>) -> Rows {
     let Drawing { flow, live, records, edits, .. } = drawing;
     let mut stacks: BTreeSet<_> = flow.repo.stacks().iter().map(|stack| &stack.id).collect();
     // Only a scan drops a row: another writer's checkout may be older than the stack.
     if !matches!(edits.scan, Some(ScanMark::Done { .. })) {
         stacks.extend(live.ours().rows.keys());
     }
-    let overwritten = live.overwritten(flow.core)?;
     let look = flow.look();
 
     let mut rows = Rows::default();
@@ -45,7 +44,7 @@ pub fn place(drawing: &Drawing<'_>) -> Result<Rows, CoreError> {
             continue;
         }
         let Some(mut placed) = without_lock(drawing, stack) else { continue };
-        let (ticked, note) = box_of(drawing, &placed, &overwritten);
+        let (ticked, note) = box_of(drawing, &placed);
         let failure = records.failure(stack);
         rows.cleared.extend(note.clone().map(|note| (stack.clone(), note)));
         match &mut placed {
@@ -69,7 +68,7 @@ pub fn place(drawing: &Drawing<'_>) -> Result<Rows, CoreError> {
         }
         rows.placed.push(placed);
     }
-    Ok(rows)
+    rows
 }
 
 fn deploying(open: &Record) -> Content {
@@ -116,18 +115,13 @@ fn shows_a_deploy(row: &RowBlock) -> bool {
 }
 
 fn deployed_what_was_scanned(Drawing { records, root, .. }: &Drawing<'_>, stack: &StackId) -> bool {
-    let newest = records.of(stack).iter().rfind(|one| stand(one) != Stand::Duplicate);
-    newest.zip(root.scan.as_ref()).is_some_and(|(newest, scan)| {
+    records.newest(stack).zip(root.scan.as_ref()).is_some_and(|(newest, scan)| {
         stand(newest) == Stand::Succeeded && newest.commit == scan.sha && !root.dirty
     })
 }
 
 /// Whether the row is ticked, and the note to add if its tick is cleared.
-fn box_of(
-    drawing: &Drawing<'_>,
-    placed: &Placed,
-    overwritten: &BTreeMap<StackId, Digest>,
-) -> (bool, Option<Cleared>) {
+fn box_of(drawing: &Drawing<'_>, placed: &Placed) -> (bool, Option<Cleared>) {
     let Drawing { live, records, .. } = drawing;
     let stack = placed.stack();
     let Some((_, approval)) = offer(placed) else { return (false, None) };
@@ -142,10 +136,7 @@ fn box_of(
         Tick::Stays if ticked == Some(approval) => (true, None),
         Tick::Stays => (false, Some(Cleared::Moved)),
         Tick::Answered(Answer::Clear(note)) => (false, note),
-        Tick::Answered(Answer::Confirm(_) | Answer::Merged) => (false, None),
-        Tick::None => {
-            (false, overwritten.get(stack).filter(|tick| !spent(tick)).map(|_| Cleared::TickAgain))
-        }
+        Tick::Answered(Answer::Confirm(_) | Answer::Merged) | Tick::None => (false, None),
     }
 }
 

@@ -11,7 +11,7 @@ use sluiceway_wire::{
 
 use crate::{
     board::{Forge, Merged, NewRecord},
-    dashboard::MergeLine,
+    dashboard::{Cleared, MergeLine},
     flow::{
         context::Flow,
         dependencies,
@@ -60,7 +60,9 @@ pub async fn merge(
                 let merging = Merging { flow, forge, live, line, paths };
                 match merging.merge(head, ticker, report).await? {
                     Merged::As(_) => (TickFate::Merged, Answer::Merged),
-                    Merged::Refused(why) => (TickFate::NotMerged(why), Answer::Clear(None)),
+                    Merged::Refused(why) => {
+                        (TickFate::NotMerged(why), Answer::Clear(Some(Cleared::NotMerged)))
+                    }
                 }
             }
         };

@@ -1,0 +1,68 @@
+//! Ticks that a write of ours took away, and that no write since has answered.
+//!
+//! A writer puts back the tick that it overwrote. But it may die first, or be overwritten itself.
+//! Such a tick no longer counts, so the next writer asks for it again.
+
+use std::collections::BTreeSet;
+
+use sluiceway_wire::rules::{Found, Ticker};
+
+use super::{line::Line, live::Live};
+use crate::{
+    dashboard::{Body, BulkForm},
+    flow::records::Records,
+    host::{Core, CoreError},
+};
+
+/// The rows and pull requests that need a note.
+pub fn ticks(live: &Live, records: &Records, core: &Core) -> Result<BTreeSet<Line>, CoreError> {
+    let mut lost = BTreeSet::new();
+    for (at, edit) in live.dashboard.history.iter().enumerate().skip(1) {
+        // Most edits have no tick, and a large dashboard takes a while to parse.
+        let has_a_tick = |text: &String| text.contains("[x]") || text.contains("[X]");
+        if !edit.body.as_ref().is_some_and(has_a_tick) || !live.is_ours(at - 1) {
+            continue;
+        }
+        let Some(body) = live.body(at) else { continue };
+        let ours_since = (0..at).rev().filter(|&newer| live.is_ours(newer));
+        let since = || ours_since.clone().filter_map(|newer| live.body(newer));
+
+        for line in Line::ticked_in(body) {
+            let approves = |body| line.find(body).filter(|it| it.ticked).map(|it| it.approves);
+            let ticked = approves(body);
+            if since().any(|newer| approves(newer) == ticked || answers(newer, &line)) {
+                continue;
+            }
+            let mut unanswered = line.deploys(body);
+            unanswered.retain(|one| !since().any(|newer| answers(newer, one)));
+            if !unanswered.is_empty()
+                && let Found::Ticker(Ticker::Person { tick, .. }) =
+                    live.find_ticker(core, &line, body, at, false)?
+            {
+                unanswered.retain(|one| match one {
+                    Line::Row(stack) => records.first_of_tick(stack, tick).is_none(),
+                    _ => true,
+                });
+            }
+            lost.extend(unanswered);
+        }
+    }
+    Ok(lost)
+}
+
+/// Whether the line has a note, or has no box any more.
+fn answers(body: &Body, line: &Line) -> bool {
+    match line {
+        Line::Row(stack) => {
+            body.rows.get(stack).is_none_or(|row| !row.has_box || row.has_cleared_note())
+        }
+        Line::Merge(number) => {
+            let line = body.merges.iter().find(|line| line.pull_request == *number);
+            line.is_none_or(|line| line.head.is_none() || line.has_cleared_note())
+        }
+        Line::Bulk(section) => body
+            .bulk(*section)
+            .is_some_and(|line| matches!(line.state.form, BulkForm::Offer(Some(_)))),
+        Line::Rescan => false,
+    }
+}
