@@ -1,6 +1,9 @@
 //! Pull requests, comparisons and dispatches.
 
-use std::{collections::BTreeMap, num::NonZeroU64};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZeroU64,
+};
 
 use async_trait::async_trait;
 use sluiceway::{
@@ -62,7 +65,7 @@ impl Forge for Job {
         self.ask("compare commits", compare).await
     }
 
-    async fn log(&self, head: &str, _: usize) -> Result<Vec<repo::Commit>> {
+    async fn log(&self, head: &str, _: usize, _: &BTreeSet<String>) -> Result<Vec<repo::Commit>> {
         let head = code::place(head).unwrap();
         self.ask("read the history", |world| code::log(&world.commits[..=head])).await
     }

@@ -1,4 +1,7 @@
-use std::{collections::BTreeMap, num::NonZeroU64};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    num::NonZeroU64,
+};
 
 use async_trait::async_trait;
 use sluiceway_wire::StackId;
@@ -16,8 +19,9 @@ pub trait Forge: Send + Sync {
     /// `head`, to the tip of the branch that this run is on. `None` when anything may have changed.
     async fn changed_between(&self, base: &str, head: Option<&str>) -> Result<Option<Vec<String>>>;
 
-    /// The newest commits up to `head`, newest first, with their pull requests.
-    async fn log(&self, head: &str, limit: usize) -> Result<Vec<Commit>>;
+    /// The newest commits up to `head`, newest first, with their pull requests. It may stop once
+    /// it has given every commit in `bases`.
+    async fn log(&self, head: &str, limit: usize, bases: &BTreeSet<String>) -> Result<Vec<Commit>>;
 
     /// Open pull requests, oldest first.
     async fn pull_requests(&self) -> Result<Vec<PullRequest>>;

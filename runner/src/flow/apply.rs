@@ -98,8 +98,17 @@ impl Apply<'_> {
         });
         let Findings { preview, after, deploy_took, errors } = found;
         let took = began.elapsed();
-        let attempt =
-            Attempt { took, deploy_took, preview, after, ..Attempt::ended(&ended, reason) };
+        let shipped_since = (self.records.last_success(stack, Some(record.id)))
+            .filter(|before| reason == Reason::Deployed && before.commit != record.commit)
+            .map(|before| before.commit.clone());
+        let attempt = Attempt {
+            took,
+            deploy_took,
+            preview,
+            after,
+            shipped_since,
+            ..Attempt::ended(&ended, reason)
+        };
         let mood = if attempt.outcome.is_good() { Mood::Good } else { Mood::Bad };
         let result = attempt.outcome.as_str();
         flow.progress.report(Event::Ended { stack, work: Work::Deploy, result, mood, took });

@@ -12,10 +12,11 @@ use super::{
     context::Flow,
     error::Error,
     queue::{self, Ready},
-    reason::Outcome,
+    reason::Reason,
     records::{Records, queued, stand},
     redraw::{self, Edits, Fresh, History, Live},
     report::{Attempt, Report},
+    resolve::Answers,
     settle::settle,
     words,
 };
@@ -35,11 +36,32 @@ pub enum Reach {
 /// Something that the dashboard should show. `None` asks only for a redraw from the records.
 type News = Option<Box<(Attempt, Option<Fresh>)>>;
 
-pub async fn deploy(flow: &Flow<'_>, first: Vec<Record>, reach: Reach, report: &mut Report) {
+/// `answers` are told while the first previews run.
+pub async fn deploy(
+    flow: &Flow<'_>,
+    first: Vec<Record>,
+    reach: Reach,
+    answers: Option<Answers>,
+    report: &mut Report,
+) {
+    let wanted = first.iter().map(|record| record.stack.clone()).collect();
+    let (live, records) =
+        tokio::join!(Live::read(flow.board, flow.core), queue::read(flow, wanted));
+
     let (tell, news) = mpsc::unbounded_channel();
     let mut drawn = Report::default();
+    let redraws = async {
+        if let Some(answers) = answers {
+            answers.tell(flow, &mut drawn).await;
+        }
+        follow(flow, news, &mut drawn).await;
+    };
     let deploys = async {
-        let result = deploy_all(flow, first, reach, &tell, report).await;
+        let result = async {
+            let live = live?.unwrap_or_else(Live::none);
+            deploy_all(flow, first, reach, &live, records?, &tell, report).await
+        };
+        let result = result.await;
         report.note(result);
         if reach == Reach::WholeChain {
             let settled =
@@ -50,7 +72,7 @@ pub async fn deploy(flow: &Flow<'_>, first: Vec<Record>, reach: Reach, report: &
         }
         drop(tell);
     };
-    tokio::join!(deploys, follow(flow, news, &mut drawn));
+    tokio::join!(redraws, deploys);
 
     report.errors.append(&mut drawn.errors);
     report.next.previews.append(&mut drawn.next.previews);
@@ -61,13 +83,12 @@ async fn deploy_all(
     flow: &Flow<'_>,
     first: Vec<Record>,
     reach: Reach,
+    live: &Live,
+    records: Records,
     tell: &mpsc::UnboundedSender<News>,
     report: &mut Report,
 ) -> Result<(), Error> {
-    let wanted = first.iter().map(|record| record.stack.clone()).collect();
-    let (live, records) =
-        tokio::join!(Live::read(flow.board, flow.core), queue::read(flow, wanted));
-    let (live, mut records) = (&live?.unwrap_or_else(Live::none), Arc::new(records?));
+    let mut records = Arc::new(records);
     let on_deploy = &|| drop(tell.send(None));
     let apply = async |record: Record, records: Arc<Records>| {
         Apply { flow, records: &records, live, on_deploy }.run(&record).await
@@ -133,13 +154,14 @@ async fn follow(flow: &Flow<'_>, mut news: mpsc::UnboundedReceiver<News>, report
     while !batch.is_empty() || news.recv_many(&mut batch, usize::MAX).await > 0 {
         let (attempts, rows): (Vec<_>, Vec<_>) =
             batch.drain(..).flatten().map(|news| *news).unzip();
-        if history.is_none() && attempts.iter().any(|attempt| attempt.outcome == Outcome::Deployed)
-        {
-            history = History::read(flow).await;
-        }
+        let bases = attempts.iter().filter_map(|attempt| attempt.shipped_since.clone()).collect();
+        history = History::reaching(flow, history, bases).await;
+        // A deploy can end before its row has said that it began.
+        let ended = attempts.iter().filter(|attempt| attempt.ending != Some(Reason::Duplicate));
+        let due = ended.map(|attempt| attempt.stack.clone()).collect();
         let rows =
             rows.into_iter().flatten().map(|fresh| (fresh.row.stack.clone(), fresh)).collect();
-        let edits = Edits { rows, history: history.clone(), ..Edits::default() };
+        let edits = Edits { rows, due, history: history.clone(), ..Edits::default() };
 
         let errors_before = report.errors.len();
         redraw::update(flow, &edits, report).await;

@@ -9,7 +9,7 @@ use super::{
     records::{Ledger, started},
     redraw::{self, Edits, Live},
     report::{Attempt, NextRun, Report},
-    resolve::resolve,
+    resolve::{Answers, resolve},
     scan::{self, Scan},
     settle::{settle, sweep},
 };
@@ -41,7 +41,7 @@ pub async fn run(cx: Context<'_>, mode: &Mode) -> Report {
     let mut report = Report::default();
     let result = match mode {
         Mode::Scan(request) => scan::scan(flow, request, &mut report).await,
-        Mode::Resolve { ticks } => resolve(flow, *ticks, Ready::HandOn, &mut report).await,
+        Mode::Resolve { ticks } => resolve_for_others(flow, *ticks, &mut report).await,
         Mode::Apply(record) => apply(flow, *record, &mut report).await,
         Mode::Settle => settle_and_redraw(flow, &mut report).await,
         Mode::Auto { ticks, scan } => {
@@ -65,32 +65,45 @@ pub async fn run(cx: Context<'_>, mode: &Mode) -> Report {
 async fn auto(flow: &Flow<'_>, ticks: Option<bool>, scan: Option<&Scan>, report: &mut Report) {
     if let Some(ticks) = ticks {
         let result = resolve(flow, ticks, Ready::Deploy, report).await;
-        report.note(result);
+        let answers = report.note(result).flatten();
         // A rescan or a merge should not have to wait for the deploys.
         if flow.board.forge().is_some() && (report.next.full_scan || !report.next.merged.is_empty())
         {
             let result = follow_up(flow, report).await;
             report.note(result);
         }
-        deploy_started(flow, report).await;
+        deploy_started(flow, answers, report).await;
     }
     if let Some(request) = scan.filter(|_| !flow.stop.is_cancelled()) {
         let result = scan::scan(flow, request, report).await;
         report.note(result);
-        deploy_started(flow, report).await;
+        deploy_started(flow, None, report).await;
     }
 }
 
-async fn deploy_started(flow: &Flow<'_>, report: &mut Report) {
+async fn deploy_started(flow: &Flow<'_>, answers: Option<Answers>, report: &mut Report) {
     let records = chain::untouched(report);
     if !records.is_empty() {
-        chain::deploy(flow, records, Reach::WholeChain, report).await;
+        chain::deploy(flow, records, Reach::WholeChain, answers, report).await;
+    } else if let Some(answers) = answers {
+        answers.tell(flow, report).await;
     }
+}
+
+async fn resolve_for_others(
+    flow: &Flow<'_>,
+    ticks: bool,
+    report: &mut Report,
+) -> Result<(), Error> {
+    if let Some(answers) = resolve(flow, ticks, Ready::HandOn, report).await? {
+        answers.tell(flow, report).await;
+    }
+    Ok(())
 }
 
 async fn apply(flow: &Flow<'_>, id: RecordId, report: &mut Report) -> Result<(), Error> {
     let record = flow.board.record(id).await?.ok_or(Error::NoRecord(id.0))?;
-    chain::deploy(flow, vec![record], Reach::TheseRecords, report).await;
+    chain::deploy(flow, vec![record], Reach::TheseRecords, None, report).await;
     Ok(())
 }
 

@@ -111,6 +111,8 @@ pub struct Attempt {
     pub preview: Option<Result<Seen, PreviewFailure>>,
     /// What is still waiting after a deploy that failed.
     pub after: Option<Result<Seen, PreviewFailure>>,
+    /// The commit of the deploy before, if this one went out and is of another.
+    pub(super) shipped_since: Option<String>,
 }
 
 impl Attempt {
@@ -127,6 +129,7 @@ impl Attempt {
             deploy_took: None,
             preview: None,
             after: None,
+            shipped_since: None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! History, for a clone that lacks it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
@@ -124,9 +124,17 @@ impl Logged {
     }
 }
 
-pub async fn log(api: &Api, head: &str, limit: usize) -> Result<Vec<Commit>> {
-    let mut commits = first_parents(api, head, limit).await?;
-    let unread = commits.iter_mut().filter(|commit| commit.paths.is_none()).take(SINGLE_READS);
+pub async fn log(
+    api: &Api,
+    head: &str,
+    limit: usize,
+    bases: &BTreeSet<String>,
+) -> Result<Vec<Commit>> {
+    let mut commits = first_parents(api, head, limit, bases).await?;
+    // What the oldest base itself changed is in no range.
+    let ranges = commits.len() - usize::from(reaches(&commits, bases));
+    let unread =
+        commits.iter_mut().take(ranges).filter(|commit| commit.paths.is_none()).take(SINGLE_READS);
     try_join_all(unread.map(|commit| async {
         let changes: Changes =
             api.get(COMPARE, &format!("/commits/{}", encode(&commit.id))).await?;
@@ -138,7 +146,12 @@ pub async fn log(api: &Api, head: &str, limit: usize) -> Result<Vec<Commit>> {
 }
 
 /// GitHub lists every ancestor, so the line of first parents is picked out of up to twice `limit`.
-async fn first_parents(api: &Api, head: &str, limit: usize) -> Result<Vec<Commit>> {
+async fn first_parents(
+    api: &Api,
+    head: &str,
+    limit: usize,
+    bases: &BTreeSet<String>,
+) -> Result<Vec<Commit>> {
     #[derive(Deserialize)]
     struct Repository {
         object: Option<Object>,
@@ -158,6 +171,9 @@ async fn first_parents(api: &Api, head: &str, limit: usize) -> Result<Vec<Commit
         while let Some(logged) = next.as_ref().and_then(|id| others.remove(id)) {
             let (commit, parent) = logged.into_commit();
             line.push(commit);
+            if line.len() <= limit && reaches(&line, bases) {
+                return Ok(line);
+            }
             next = parent;
         }
         if after.is_none() {
@@ -166,4 +182,8 @@ async fn first_parents(api: &Api, head: &str, limit: usize) -> Result<Vec<Commit
     }
     line.truncate(limit);
     Ok(line)
+}
+
+fn reaches(line: &[Commit], bases: &BTreeSet<String>) -> bool {
+    !bases.is_empty() && line.iter().filter(|one| bases.contains(&one.id)).count() == bases.len()
 }

@@ -17,7 +17,7 @@ mod runs;
 mod shapes;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     num::NonZeroU64,
     sync::atomic::{AtomicU64, Ordering},
 };
@@ -191,8 +191,8 @@ impl Forge for GitHubBoard {
         commits::changed_between(&self.api, base, head).await
     }
 
-    async fn log(&self, head: &str, limit: usize) -> Result<Vec<Commit>> {
-        commits::log(&self.api, head, limit).await
+    async fn log(&self, head: &str, limit: usize, bases: &BTreeSet<String>) -> Result<Vec<Commit>> {
+        commits::log(&self.api, head, limit, bases).await
     }
 
     async fn pull_requests(&self) -> Result<Vec<PullRequest>> {

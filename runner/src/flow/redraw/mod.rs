@@ -18,6 +18,7 @@ use sluiceway_wire::StackId;
 pub use edits::{Answer, Edits, Fresh, ScanMark};
 pub use line::Line;
 pub use live::Live;
+pub use rows::shows_a_deploy;
 pub use shipped::History;
 
 use super::{context::Flow, error::Error, records::Records, report::Report};

@@ -110,7 +110,7 @@ fn still_true(Drawing { flow, records, root, .. }: &Drawing<'_>, fresh: &Fresh) 
             || scanned.is_some_and(|sha| sha == flow.checkout.commit()))
 }
 
-fn shows_a_deploy(row: &RowBlock) -> bool {
+pub fn shows_a_deploy(row: &RowBlock) -> bool {
     matches!(row.marker.state, Some(RowState::Deploying | RowState::Queued))
 }
 

@@ -12,16 +12,29 @@ use crate::{
     repo::{Affected, Commit},
 };
 
-/// The newest commits, newest first, each with whose files it touched where that is known.
 #[derive(Debug, Clone)]
-pub struct History(Vec<(Commit, Option<Affected>)>);
+pub struct History {
+    /// Newest first, each with whose files it touched where that is known.
+    commits: Vec<(Commit, Option<Affected>)>,
+    /// The commits that it was read back to, as far as the lookback allows.
+    bases: BTreeSet<String>,
+}
 
 impl History {
-    pub async fn read(flow: &Flow<'_>) -> Option<Self> {
+    /// A history that goes back to each of `bases`. It reads only if `known` does not.
+    pub async fn reaching(
+        flow: &Flow<'_>,
+        known: Option<Self>,
+        mut bases: BTreeSet<String>,
+    ) -> Option<Self> {
+        if bases.iter().all(|base| known.as_ref().is_some_and(|known| known.bases.contains(base))) {
+            return known;
+        }
+        bases.extend(known.into_iter().flat_map(|known| known.bases));
         let limit = flow.repo.settings.attribution.lookback;
         let commits = match flow.board.forge() {
             Some(forge) => {
-                let log = forge.log(flow.checkout.commit(), limit).await;
+                let log = forge.log(flow.checkout.commit(), limit, &bases).await;
                 log.inspect_err(|error| flow.progress.warn(&error.to_string())).ok()?
             }
             None => flow.checkout.log(limit)?,
@@ -30,12 +43,13 @@ impl History {
             let affected = commit.paths.as_ref().map(|paths| flow.checkout.affected(paths));
             (commit, affected)
         };
-        Some(Self(commits.into_iter().map(with_claims).collect()))
+        Some(Self { commits: commits.into_iter().map(with_claims).collect(), bases })
     }
 
-    /// What came after `base`, up to `head`. `None` if `head` is not among the commits.
+    /// What came after `base`, up to `head`. `None` if it was not read for that.
     pub fn between(&self, stack: &StackId, base: &str, head: &str) -> Option<Attribution> {
-        let from_head = self.0.get(self.0.iter().position(|(commit, _)| commit.id == head)?..)?;
+        let head_at = self.commits.iter().position(|(commit, _)| commit.id == head)?;
+        let from_head = self.commits.get(head_at..).filter(|_| self.bases.contains(base))?;
         let (mut own, mut outside) = (Vec::new(), Vec::new());
         for (commit, affected) in from_head.iter().take_while(|(commit, _)| commit.id != base) {
             match affected {

@@ -3,7 +3,10 @@
 mod merge;
 mod ticks;
 
-use sluiceway_wire::rules::{Ask, Grant, Hold, Leave, MayAsk, Ruling};
+use sluiceway_wire::{
+    StackId,
+    rules::{Ask, Grant, Hold, Leave, MayAsk, Ruling},
+};
 
 use self::ticks::{RowTick, Ticks};
 use super::{
@@ -12,12 +15,21 @@ use super::{
     error::Error,
     queue::{self, Ready},
     records::{Records, queued},
-    redraw::{self, Answer, Edits, Line, Live},
+    redraw::{self, Answer, Edits, Line, Live, shows_a_deploy},
     report::{Report, TickFate, TickReport},
     settle::sweep,
     words,
 };
 use crate::dashboard::Cleared;
+
+/// What a resolve decided, and has yet to tell the people who ticked.
+pub struct Answers {
+    live: Live,
+    edits: Edits,
+    comment: Option<String>,
+    /// A ticker whose access could not be looked up.
+    unverified: Option<String>,
+}
 
 /// With `read_ticks` off, it only starts the queued records that are ready.
 pub async fn resolve(
@@ -25,20 +37,23 @@ pub async fn resolve(
     read_ticks: bool,
     ready: Ready,
     report: &mut Report,
-) -> Result<(), Error> {
+) -> Result<Option<Answers>, Error> {
     let Some(live) = Live::read(flow.board, flow.core).await? else {
-        return if read_ticks { Err(Error::NoDashboard) } else { Ok(()) };
+        return if read_ticks { Err(Error::NoDashboard) } else { Ok(None) };
     };
     if live.is_newer_format() {
         return Err(Error::NewerDashboard);
     }
     report.dashboard = Some(live.dashboard.location.clone());
+    // A queued record that has no row yet gets one from the scan that follows, and another run.
+    if !read_ticks && !live.ours().rows.values().any(shows_a_deploy) {
+        return Ok(None);
+    }
 
     let read_ticks = read_ticks && !flow.repo.settings.dashboard.read_only;
-    let (records, ticks) =
-        tokio::join!(queue::read(flow, Vec::from_iter(live.unsettled())), async {
-            if read_ticks { Ticks::gather(flow, &live).await } else { Ticks::default() }
-        });
+    let (records, ticks) = tokio::join!(queue::read(flow, concerned(&live)), async {
+        if read_ticks { Ticks::gather(flow, &live).await } else { Ticks::default() }
+    });
     let mut records = records?;
     sweep(flow, &mut records, report).await?;
 
@@ -59,16 +74,39 @@ pub async fn resolve(
     let judged = judged.await;
     report.note(judged);
 
-    if let Some(written) = report.note(redraw::write(flow, Some(live), &edits).await) {
-        report.next.previews.extend(written.unpreviewed);
+    let unverified = report.ticks.iter().find(|tick| tick.fate == TickFate::Held(Hold::Unverified));
+    Ok(Some(Answers {
+        live,
+        edits,
+        comment: words::ticks_comment(&report.ticks),
+        unverified: unverified.map(|tick| tick.by.clone().unwrap_or_default()),
+    }))
+}
+
+impl Answers {
+    /// The comment comes last, because it says that the boxes are cleared.
+    pub async fn tell(self, flow: &Flow<'_>, report: &mut Report) {
+        if let Some(written) = report.note(redraw::write(flow, Some(self.live), &self.edits).await)
+        {
+            report.next.previews.extend(written.unpreviewed);
+        }
+        if let Some(comment) = self.comment {
+            report.note(flow.board.comment(&comment).await);
+        }
+        report.errors.extend(self.unverified.map(Error::Unverified));
     }
-    if let Some(comment) = words::ticks_comment(&report.ticks) {
-        flow.board.comment(&comment).await?;
-    }
-    match report.ticks.iter().find(|tick| tick.fate == TickFate::Held(Hold::Unverified)) {
-        Some(tick) => Err(Error::Unverified(tick.by.clone().unwrap_or_default())),
-        None => Ok(()),
-    }
+}
+
+/// The stacks whose records a judgement needs, however old they are. A tick should not wait for a
+/// search through the history of rows whose box nobody ticked.
+fn concerned(live: &Live) -> Vec<StackId> {
+    let only_rows = live.ticks.keys().all(|line| matches!(line, Line::Row(_)));
+    let concerned = |stack: &StackId| {
+        !only_rows
+            || live.ticks.contains_key(&Line::Row(stack.clone()))
+            || live.ours().rows.get(stack).is_some_and(|row| !row.is_tickable())
+    };
+    live.unsettled().into_iter().filter(concerned).collect()
 }
 
 async fn open_records(

@@ -45,11 +45,9 @@ pub async fn explain(
 
     let head = flow.checkout.commit();
     let deployed = |one: &Waiting<'_>| records.last_success(one.stack, None);
-    if edits.history.is_none()
-        && waiting.iter().filter_map(deployed).any(|last| last.commit != head)
-    {
-        edits.history = History::read(flow).await;
-    }
+    let bases = waiting.iter().filter_map(deployed).map(|last| &last.commit);
+    let bases = bases.filter(|base| *base != head).cloned().collect();
+    edits.history = History::reaching(flow, edits.history.take(), bases).await;
     for one in &waiting {
         let Some(row) = edits.rows.get_mut(one.stack).map(|fresh| &mut fresh.row) else { continue };
         row.attribution = match deployed(one) {
@@ -108,11 +106,11 @@ async fn pages(flow: &Flow<'_>, live: &Live, mut waiting: Vec<Waiting<'_>>, edit
     };
     waiting.sort_by_key(|one| Reverse(one.seen.destroys()));
     let look = flow.look();
-    let moved = waiting.iter().filter(|one| {
-        live.ours()
-            .rows
-            .get(one.stack)
-            .is_none_or(|row| row.marker.approval() != Some(one.approval))
+    // A stack that was left off may be left off again, and would get a page from every scan.
+    let crowded = live.ours().root.as_ref().is_some_and(|root| root.left_off.pending > 0);
+    let moved = waiting.iter().filter(|one| match live.ours().rows.get(one.stack) {
+        Some(row) => row.marker.approval() != Some(one.approval),
+        None => !crowded,
     });
     let rows = moved.filter_map(|one| edits.rows.get(one.stack));
     let new: Vec<_> =

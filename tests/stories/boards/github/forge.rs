@@ -65,7 +65,7 @@ async fn the_log_follows_first_parents_and_names_pull_requests() {
     workflow.repo.git(&["push", "--quiet", "origin", "main"]);
 
     let head = workflow.repo.git(&["rev-parse", "HEAD"]);
-    let log = github_board(&workflow.github).log(&head, 100).await.unwrap();
+    let log = github_board(&workflow.github).log(&head, 100, &[].into()).await.unwrap();
     let subjects: Vec<&str> = log.iter().map(|commit| &*commit.subject).collect();
     assert_eq!(subjects, ["Join", "Empty", "Bump (#1)", "Start"]);
     let pull = log[2].pull_request.as_ref().unwrap();
@@ -165,7 +165,7 @@ async fn every_query_and_its_reply_fit_githubs_schema() {
     board.records(&[]).await.unwrap();
     board.pull_requests().await.unwrap();
     let Merged::As(commit) = board.merge(number, &head).await.unwrap() else { panic!() };
-    board.log(&commit, 10).await.unwrap();
+    board.log(&commit, 10, &[].into()).await.unwrap();
 
     let mut exchanges = workflow.github.requests();
     exchanges.retain(|exchange| exchange.path.is_none());
