@@ -50,6 +50,7 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
+      issues: read # which rows show drift, to check those again
     strategy:
       fail-fast: false
       matrix:

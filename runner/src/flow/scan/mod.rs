@@ -86,7 +86,7 @@ async fn steps(
     for round in 0..2 {
         to_preview.retain(|stack| !is_deploying(&records, stack));
         let previews = match &scan.collect {
-            Some(shards) => shard::collect(flow, shards, &to_preview, &records),
+            Some(shards) => shard::collect(flow, scan, live, shards, &to_preview, &records),
             None => pool::preview_all(flow, scan, live, &to_preview).await,
         };
         if flow.stop.is_cancelled() {

@@ -44,6 +44,8 @@ pub struct ShardFile {
     core: Digest,
     /// When its previews began, in milliseconds since 1970.
     began: i64,
+    /// The stacks that it was to check for drift.
+    drift: BTreeSet<StackId>,
     pub previews: Vec<Previewed>,
 }
 
@@ -58,18 +60,30 @@ pub async fn preview_shard(
             .warn(&format!("{error}; drift that a row shows is only checked again on a schedule"));
         None
     });
+    let live = &live.unwrap_or_else(Live::none);
     let share = cx.repo.stacks().iter().skip(shard.index.get() - 1).step_by(shard.of.get());
+    let checks_drift = scan.checks_drift(cx.repo, live);
+    let drift = share.clone().filter(|stack| checks_drift(stack));
+    let drift = drift.map(|stack| stack.id.clone()).collect();
     let share = share.map(|stack| stack.id.clone()).collect();
     let began = (cx.clock)().as_millisecond();
-    let previews = pool::preview_all(cx, scan, &live.unwrap_or_else(Live::none), &share).await;
+    let previews = pool::preview_all(cx, scan, live, &share).await;
     if cx.stop.is_cancelled() {
         return Err(Error::Stopped);
     }
-    Ok(ShardFile { commit: cx.checkout.commit().to_owned(), core: cx.core.id(), began, previews })
+    Ok(ShardFile {
+        commit: cx.checkout.commit().to_owned(),
+        core: cx.core.id(),
+        began,
+        drift,
+        previews,
+    })
 }
 
 pub fn collect(
     cx: &Context<'_>,
+    scan: &Scan,
+    live: &Live,
     shards: &[ShardFile],
     stacks: &BTreeSet<StackId>,
     records: &Records,
@@ -88,13 +102,26 @@ pub fn collect(
             let stale = ended.is_some_and(|ended| ended.at.as_millisecond() > shard.began);
             match fault.or(stale.then_some("it deployed after its shard was previewed")) {
                 Some(fault) => drop(found.entry(&preview.stack).or_insert(Err(fault))),
-                None => drop(found.insert(&preview.stack, Ok(preview))),
+                None => drop(found.insert(&preview.stack, Ok((shard, preview)))),
             }
         }
     }
+    let checks_drift = scan.checks_drift(cx.repo, live);
     let preview =
         |stack: &StackId| match found.get(stack).copied().unwrap_or(Err("its shard is missing")) {
-            Ok(preview) => preview.clone(),
+            Ok((shard, preview)) => {
+                let mut preview = preview.clone();
+                // Drift that a row shows must not vanish because a shard could not read that row.
+                if cx.repo.stack(stack).is_some_and(&checks_drift)
+                    && !shard.drift.contains(stack)
+                    && let Ok(seen) = &mut preview.result
+                {
+                    let why = "its shard did not look";
+                    cx.progress.warn(&format!("{stack}: drift not checked: {why}"));
+                    seen.drift_failure = Some(PreviewFailure::Refused(why.to_owned()));
+                }
+                preview
+            }
             Err(fault) => {
                 cx.progress.warn(&format!("{stack}: {fault}"));
                 let result = Err(PreviewFailure::Refused(fault.to_owned()));
