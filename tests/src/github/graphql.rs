@@ -73,9 +73,13 @@ fn resolve(world: &World, field: &Field) -> Result<Value, Refusal> {
             })
             .map(|pull| pull.graphql(world))
             .collect(),
+        "object" if let Some(file) = arguments["expression"].as_str() => {
+            let text = world.origin.git(&["cat-file", "blob", file]);
+            text.map(|text| json!({"__typename": "Blob", "text": text})).into()
+        }
         "object" => world.commit_graphql(arguments["oid"].as_str().unwrap()).into(),
         "defaultBranchRef" => json!({"name": "main"}),
-        "squashMergeAllowed" | "mergeCommitAllowed" => true.into(),
+        "squashMergeAllowed" | "mergeCommitAllowed" | "rebaseMergeAllowed" => true.into(),
         other => panic!("the stand-in has no repository.{other}"),
     })
 }

@@ -25,14 +25,22 @@ pub fn parse(document: &str, variables: &Value) -> Vec<Field> {
     Parser { tokens: operation.collect(), fragments, variables }.fields()
 }
 
-/// Sluiceway's queries hold no string literal: all text travels in variables.
+/// No string literal in Sluiceway's queries holds an escape or a `#`.
 fn tokens(document: &str) -> Vec<String> {
     let code: Vec<&str> = document.lines().map(|line| line.split('#').next().unwrap()).collect();
-    let mut code = code.join(" ").replace(',', " ");
-    for mark in ["{", "}", "(", ")", "[", "]", ":", "..."] {
-        code = code.replace(mark, &format!(" {mark} "));
+    let mut tokens = Vec::new();
+    for (at, part) in code.join(" ").split('"').enumerate() {
+        if at % 2 == 1 {
+            tokens.push(format!("\"{part}\""));
+            continue;
+        }
+        let mut part = part.replace(',', " ");
+        for mark in ["{", "}", "(", ")", "[", "]", ":", "..."] {
+            part = part.replace(mark, &format!(" {mark} "));
+        }
+        tokens.extend(part.split_whitespace().map(str::to_owned));
     }
-    code.split_whitespace().map(str::to_owned).collect()
+    tokens
 }
 
 struct Parser<'a> {

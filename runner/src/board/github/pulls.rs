@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use http::Method;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     api::Api,
@@ -115,19 +115,34 @@ pub async fn merge(api: &Api, number: NonZeroU64, head: &str) -> Result<Merged> 
     send_once(api.connection.pause, send, look).await
 }
 
-/// The first that the repository allows of squash, merge commit and rebase.
+/// Renovate's `automergeStrategy` if the repository allows that, else the first that it allows of
+/// squash, merge commit and rebase.
 async fn method(api: &Api) -> Result<&'static str> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
-    struct Allowed {
+    struct Repository {
         squash_merge_allowed: bool,
         merge_commit_allowed: bool,
+        rebase_merge_allowed: bool,
+        renovate: Option<File>,
+        renovate_in_folder: Option<File>,
     }
-    Ok(match api.query(MERGE, query!("merge-methods"), json!({})).await? {
-        Allowed { squash_merge_allowed: true, .. } => "squash",
-        Allowed { merge_commit_allowed: true, .. } => "merge",
-        Allowed { .. } => "rebase",
-    })
+    #[derive(Deserialize)]
+    struct File {
+        text: Option<String>,
+    }
+    let repository: Repository = api.query(MERGE, query!("merge-methods"), json!({})).await?;
+    let config = repository.renovate.or(repository.renovate_in_folder).and_then(|file| file.text);
+    let config: Option<Value> = config.and_then(|text| serde_json::from_str(&text).ok());
+    let strategy = config.as_ref().and_then(|config| config.get("automergeStrategy")?.as_str());
+    let methods = [
+        ("squash", "squash", repository.squash_merge_allowed),
+        ("merge", "merge-commit", repository.merge_commit_allowed),
+        ("rebase", "rebase", repository.rebase_merge_allowed),
+    ];
+    let allowed = methods.into_iter().filter(|(.., allowed)| *allowed);
+    let best = allowed.min_by_key(|(_, renovates_name, _)| strategy != Some(renovates_name));
+    Ok(best.map_or("squash", |(method, ..)| method))
 }
 
 /// `None` for a fault that is ours to mend, such as a missing permission.
