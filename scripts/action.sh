@@ -50,7 +50,7 @@ own_build() {
   local sources
   sources=$(
     cd "$GITHUB_ACTION_PATH"
-    find Cargo.toml Cargo.lock core-wasm examples runner web-verifier -type f -print0 |
+    find . \( -name .git -o -name target -o -name node_modules \) -prune -o -type f -print0 |
       LC_ALL=C sort -z | xargs -0 git hash-object --no-filters -- | sha256
   )
   echo "binary=$folder/bin/sluiceway"

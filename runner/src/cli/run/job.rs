@@ -103,7 +103,11 @@ impl<'a> Job<'a> {
         let scans = matches!(mode, Mode::Scan(_) | Mode::Auto { scan: Some(_), .. });
         let ran = self.in_context(if scans { Use::Scan } else { Use::Run }, async |cx| {
             let report = flow::run(cx, mode).await;
-            self.finish(cx.board, &cx.repo.settings, cx.checkout.commit(), mode, report)
+            let mut words = terminal::words(&report, &self.root);
+            if words.is_empty() && report.errors.is_empty() {
+                words += terminal::nothing_to_do(mode);
+            }
+            self.finish(cx.board, &cx.repo.settings, cx.checkout.commit(), mode, report, &words)
         });
         match ran.await {
             Ok(result) => result,
@@ -165,7 +169,8 @@ impl<'a> Job<'a> {
         }
         let report = flow::give_up(&*board, &self.core, &settings, mode, notice.as_ref()).await;
         let commit = actions::variable("GITHUB_SHA").unwrap_or_default();
-        self.finish(&*board, &settings, &commit, mode, report)
+        let words = terminal::words(&report, &self.root);
+        self.finish(&*board, &settings, &commit, mode, report, &words)
     }
 
     fn finish(
@@ -175,6 +180,7 @@ impl<'a> Job<'a> {
         commit: &str,
         mode: &Mode,
         report: Report,
+        words: &str,
     ) -> Result<Exit, Failure> {
         self.log.finish();
         let run = Run { report: &report, commit, run: board.run(), links: board.links() };
@@ -185,10 +191,8 @@ impl<'a> Job<'a> {
             Some(Show::Scan) => print_json(&result::scan(&run))?,
             Some(Show::Deploys) => print_json(&result::deploys(&report))?,
             // There, any line on stdout could be read as a workflow command.
-            None if actions::is_active() => {
-                self.log.info(terminal::words(&report, mode, &self.root).trim_end())
-            }
-            None => print(&terminal::words(&report, mode, &self.root))?,
+            None if actions::is_active() => self.log.info(words.trim_end()),
+            None => print(words)?,
         }
 
         // On GitHub a comment or a note has told the ticker, and the run did its job.

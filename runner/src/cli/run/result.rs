@@ -69,6 +69,9 @@ struct ScannedStack<'a> {
     preview: Preview<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     attribution: Option<Vec<Merged<'a>>>,
+    /// A glob for `ignore`, where the backend lacks the stack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ignore: Option<String>,
 }
 
 pub fn scan<'a>(run: &'a Run<'a>) -> ScanResult<'a> {
@@ -97,6 +100,8 @@ pub fn scan<'a>(run: &'a Run<'a>) -> ScanResult<'a> {
             }
             Some(Attribution::NeverDeployed) | None => None,
         },
+        ignore: matches!(previewed.result, Err(PreviewFailure::StackNotFound))
+            .then(|| globset::escape(previewed.stack.as_str())),
     };
     ScanResult {
         head: run.head("scan"),

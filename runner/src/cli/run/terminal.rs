@@ -10,7 +10,7 @@ use crate::{
     flow::{Attempt, Mode, Outcome, Report, TickFate, advice, why_held},
 };
 
-pub fn words(report: &Report, mode: &Mode, root: &Path) -> String {
+pub fn words(report: &Report, root: &Path) -> String {
     let mut text = String::new();
     let mut line = |style: Style, label: &str, rest: &str| {
         let _ = writeln!(text, "{} {}", style.bold().apply_to(format!("{label}:")), one_line(rest));
@@ -46,13 +46,15 @@ pub fn words(report: &Report, mode: &Mode, root: &Path) -> String {
     if report.dispatched {
         line(Style::new(), "next", "another run of this workflow was started");
     }
-    if text.is_empty() && report.errors.is_empty() {
-        text += match mode {
-            Mode::Settle => "Nothing was left open.\n",
-            _ => "Nothing is ticked.\n",
-        };
-    }
     text
+}
+
+pub fn nothing_to_do(mode: &Mode) -> &'static str {
+    match mode {
+        Mode::Settle => "Nothing was left open.\n",
+        Mode::Resolve { ticks: false } => "Nothing is ready to start.\n",
+        _ => "Nothing is ticked.\n",
+    }
 }
 
 fn ending(Attempt { stack, outcome, word, reason, .. }: &Attempt) -> String {

@@ -143,8 +143,10 @@ fn markdown(run: &Run<'_>, look: &Look<'_>) -> String {
         dashboard::deploy_summary(&summary, look)
     });
 
+    let next = report.dispatched.then(|| "Another run of this workflow was started.\n".to_owned());
+
     let mut text = String::new();
-    for part in ticks.into_iter().chain(scan).chain(deploys) {
+    for part in ticks.into_iter().chain(scan).chain(deploys).chain(next) {
         if text.len() + part.len() > MOST_BYTES {
             return text + "The rest is in the log and the result file.\n";
         }
