@@ -5,6 +5,7 @@
 //! with the real service. Its replies hold only the fields that it models.
 
 mod code;
+pub mod cost;
 mod deployments;
 mod graphql;
 mod http;
@@ -152,19 +153,6 @@ impl Drop for GitHub {
         problems.extend(openapi::check(&traffic.log));
         assert!(problems.is_empty(), "the GitHub stand-in found:\n{}", problems.join("\n"));
     }
-}
-
-/// The longest chain of requests in which each began after the one before had been answered.
-pub fn round_trips(requests: &[Exchange]) -> usize {
-    let mut requests: Vec<&Exchange> = requests.iter().collect();
-    requests.sort_by_key(|exchange| exchange.answered);
-    let mut free_from = None;
-    requests.retain(|exchange| {
-        let follows = free_from.is_none_or(|at| exchange.received >= at);
-        free_from = if follows { Some(exchange.answered) } else { free_from };
-        follows
-    });
-    requests.len()
 }
 
 fn variables<const N: usize>(pairs: [(&str, String); N]) -> Vec<(String, String)> {

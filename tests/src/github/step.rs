@@ -38,6 +38,7 @@ impl Job {
             .current_dir(workflow.workspace())
             .envs(workflow.github.run_env(run.id))
             .env("CI", "true")
+            .env("SLUICEWAY_SECOND_TRY_SECONDS", "0")
             .env("GITHUB_RUN_ATTEMPT", run.attempt.get().to_string())
             .env("GITHUB_SHA", &run.commit)
             .env("GITHUB_WORKSPACE", workflow.workspace())

@@ -1,0 +1,118 @@
+//! What a scan previews, and how its rows explain themselves.
+
+use sluiceway_testkit::github::Step;
+
+use super::{assert_has, assert_lacks, repository, row, rows, scanned, set};
+
+fn previewed(step: &Step) -> Vec<String> {
+    let stacks = step.result()["stacks"].as_array().unwrap().clone();
+    stacks.iter().map(|stack| stack["stack"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_push_previews_what_changed_since_the_last_scan() {
+    for full_history in [false, true] {
+        let mut workflow = repository("", &["db", "dns", "web"]);
+        workflow.full_history = full_history;
+        assert_eq!(previewed(&workflow.push("Start").auto().ok()), ["db", "dns", "web"]);
+
+        // The run of this push is dropped, so the next one must cover it.
+        set(&workflow, "db", "v2");
+        drop(workflow.push("Change db"));
+        set(&workflow, "web", "v2");
+        let carried = row(&workflow, "dns").text;
+        assert_eq!(previewed(&workflow.push("Change web").auto().ok()), ["db", "web"]);
+        assert_eq!(row(&workflow, "dns").text, carried);
+        assert_eq!(workflow.github.count("GET /compare/*"), usize::from(!full_history));
+
+        workflow.repo.write("shared.txt", "nobody claims this");
+        assert_eq!(previewed(&workflow.push("Add a file").auto().ok()).len(), 3);
+    }
+}
+
+#[test]
+fn the_rescan_box_starts_a_full_scan() {
+    let workflow = scanned("", &["db", "web"]);
+    workflow.tick("reader", &["sluiceway:rescan"]).auto().ok();
+    assert!(workflow.dispatched().is_none());
+    workflow.tick("ticker", &["sluiceway:rescan"]).auto().ok();
+    assert_eq!(previewed(&workflow.dispatched().unwrap().auto().ok()), ["db", "web"]);
+    assert_lacks(&workflow.github.body(), "[x]");
+}
+
+#[test]
+fn a_row_names_the_changes_since_its_last_deploy() {
+    for full_history in [false, true] {
+        let mut workflow = repository("", &["db", "web"]);
+        workflow.full_history = full_history;
+        workflow.push("Start").auto().ok();
+        assert_has(&row(&workflow, "web").text, "not deployed from this dashboard yet");
+        workflow.tick("ticker", &["db", "web"]).auto().ok();
+
+        set(&workflow, "web", "v2");
+        let number = workflow.pull_request("reviewer", "Release v2");
+        drop(workflow.merge("admin", number));
+        set(&workflow, "db", "v2");
+        let push = workflow.push("Change db");
+        let scan = push.auto().ok();
+
+        let (db, web) = (row(&workflow, "db").text, row(&workflow, "web").text);
+        assert_has(&web, &format!("#{number}"));
+        assert_has(&web, "by reviewer");
+        assert_has(&db, &format!("/commit/{}", &push.commit[..7]));
+        assert_lacks(&db, "by reviewer");
+        assert_has(&scan.summary, "Release v2");
+    }
+}
+
+#[test]
+fn a_preview_page_is_written_only_when_the_approval_moved() {
+    let workflow = scanned("", &["db", "web"]);
+    let pages = workflow.github.world().check_runs.clone();
+    let web = pages.iter().find(|page| page.name == "sluiceway / web").unwrap();
+    assert_eq!((pages.len(), &*web.conclusion), (2, "neutral"));
+    assert_has(web.output["text"].as_str().unwrap(), "web.txt");
+    assert_has(&row(&workflow, "web").text, &format!("/runs/{}", web.id));
+
+    workflow.schedule().auto().ok();
+    assert_has(&row(&workflow, "web").text, &format!("/runs/{}", web.id));
+    workflow.repo.write("web/files.yaml", "files: [{ path: other.txt, content: v1 }]");
+    workflow.push("Change web").auto().ok();
+    assert_eq!(
+        (workflow.github.count("POST /check-runs"), workflow.github.count("PATCH /check-runs/*")),
+        (3, 0)
+    );
+    let newest = workflow.github.world().check_runs[2].id;
+    assert_has(&row(&workflow, "web").text, &format!("/runs/{newest}"));
+}
+
+#[test]
+fn a_failed_preview_fails_the_job_only_when_strict() {
+    let workflow = repository("", &["db", "web"]);
+    workflow.repo.write("db/files.yaml", "files: 7");
+    let run = workflow.push("Start");
+    let step = run.auto().ok();
+    assert_eq!(rows(&workflow), ["db: preview-failed", "web: pending"]);
+    let counts = ["pending", "preview-failed", "in-sync"].map(|name| step.output(name));
+    assert_eq!(counts, ["1", "1", "0"]);
+    assert!(step.output("dashboard-url").ends_with("/owner/infra/issues/1"));
+    assert_eq!(step.output("dashboard-changed"), "true");
+    run.job("scan").input("strict", "true").run().exits(1);
+}
+
+#[test]
+fn history_is_read_back_to_the_last_deploy_and_no_further() {
+    let workflow = repository("", &["web"]);
+    (0..3).for_each(|n| _ = workflow.repo.commit(&format!("Commit {n}")));
+    workflow.push("Start").auto().ok();
+    workflow.tick("ticker", &["web"]).auto().ok();
+    assert_eq!(workflow.github.count("query Log"), 0);
+
+    set(&workflow, "web", "v2");
+    let push = workflow.push("Release v2");
+    push.auto().ok();
+    assert_eq!(workflow.github.count("GET /commits/*"), 1);
+    workflow.tick("ticker", &["web"]).auto().ok();
+    let body = workflow.github.body();
+    assert_has(body.split_once("shipped").unwrap().1, &push.commit[..7]);
+}
