@@ -77,15 +77,9 @@ impl Index {
             (listing.join().unwrap_or_else(|bug| resume_unwind(bug)), status)
         });
         index.listing = listing?;
-        let mut to_hash = index.read_status(&status?, frozen)?;
-        // Git was told not to look at these, which does not make them unchanged.
-        let unwatched = records(&index.listing).filter(|record| !record.starts_with(b"H"));
-        let unwatched = unwatched.filter_map(entry).filter(|entry| entry.mode != SUBMODULE);
-        let unwatched = unwatched.filter(|entry| !frozen(&entry.name()));
-        let present =
-            unwatched.filter(|entry| index.on_disk(entry.path).symlink_metadata().is_ok());
-        to_hash.extend(present.map(|entry| (entry.path.to_owned(), None)));
+        let to_hash = index.read_status(&status?, frozen)?;
         index.hash(to_hash)?;
+        index.read_overlooked(frozen)?;
         Ok(index)
     }
 
@@ -153,6 +147,21 @@ impl Index {
             }
         }
         Ok(to_hash)
+    }
+
+    /// Git can be told not to look at a file, which does not make the file unchanged.
+    fn read_overlooked(&mut self, frozen: fn(&str) -> bool) -> Result<(), CheckoutError> {
+        let overlooked = records(&self.listing).filter(|record| !record.starts_with(b"H"));
+        let overlooked = overlooked.filter_map(entry).filter(|entry| !frozen(&entry.name()));
+        let blobs: Vec<_> =
+            overlooked.map(|entry| (entry.path.to_owned(), entry.blob.to_owned())).collect();
+        self.hash(blobs.iter().map(|(path, _)| (path.clone(), None)).collect())?;
+        for (path, blob) in blobs {
+            if matches!(self.edits.get(&path), Some(Some((_, now))) if *now != blob) {
+                self.uncommitted.insert(String::from_utf8_lossy(&path).into_owned());
+            }
+        }
+        Ok(())
     }
 
     /// A submodule is the commit that it has checked out, and what was edited inside it since.
