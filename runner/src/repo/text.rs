@@ -8,6 +8,7 @@ use std::{
 
 /// The most that a configuration file may hold.
 pub const MAX_BYTES: usize = 4 << 20;
+const MAX_CODE_BYTES: usize = 256 << 20;
 
 /// Each message follows the name of the file.
 #[derive(Debug, thiserror::Error)]
@@ -30,16 +31,33 @@ impl TextError {
 
 /// Reads and [`decode`]s a file of at most [`MAX_BYTES`].
 pub fn read(path: &Path) -> Result<String, TextError> {
-    // Opening a named pipe would block.
-    if !path.metadata()?.is_file() {
-        return Err(TextError::NotAFile);
-    }
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let bytes = start_of(path, MAX_BYTES + 1)?;
     if bytes.len() > MAX_BYTES {
         return Err(TextError::TooLarge);
     }
     decode(&bytes)
+}
+
+/// A tool's code, which the tool judges and we do not: a comment may be in any encoding, and a
+/// generated file may be large.
+pub fn read_code(path: &Path) -> Result<String, TextError> {
+    Ok(decode_lossy(&start_of(path, MAX_CODE_BYTES)?))
+}
+
+fn start_of(path: &Path, limit: usize) -> Result<Vec<u8>, TextError> {
+    let metadata = path.metadata()?;
+    // Opening a named pipe would block.
+    if !metadata.is_file() {
+        return Err(TextError::NotAFile);
+    }
+    let mut bytes = Vec::with_capacity(metadata.len().min(limit as u64) as usize);
+    File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// As [`decode`], with a replacement character for what is not text.
+pub fn decode_lossy(bytes: &[u8]) -> String {
+    decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned())
 }
 
 /// UTF-8 or UTF-16 as text with no byte order mark, and with `\n` for every line end.

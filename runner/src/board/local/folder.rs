@@ -13,6 +13,7 @@ use crate::repo::text;
 
 const DASHBOARD: &str = "dashboard.md";
 const DRAFT: &str = ".dashboard.draft";
+const LOCK: &str = ".lock";
 const RUNS: &str = "runs";
 
 pub struct Folder(PathBuf);
@@ -44,17 +45,22 @@ impl Folder {
 
     /// Waits until no other process is changing the dashboard or starting a run.
     pub fn lock(&self) -> io::Result<File> {
-        let file = File::options().create(true).append(true).open(self.0.join(".lock"))?;
+        let file = File::options().create(true).append(true).open(self.0.join(LOCK))?;
         file.lock()?;
+        Ok(file)
+    }
+
+    /// Waits out a write that is under way, and makes no file.
+    pub fn lock_to_read(&self) -> io::Result<Option<File>> {
+        let file = unless_missing(File::open(self.0.join(LOCK)))?;
+        file.as_ref().map(File::lock_shared).transpose()?;
         Ok(file)
     }
 
     /// A damaged file still gives a text, so that a scan can redraw it.
     pub fn read_dashboard(&self) -> io::Result<Option<String>> {
         let bytes = unless_missing(fs::read(self.0.join(DASHBOARD)))?;
-        Ok(bytes.map(|bytes| {
-            text::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned())
-        }))
+        Ok(bytes.as_deref().map(text::decode_lossy))
     }
 
     pub fn has_draft(&self) -> io::Result<bool> {

@@ -51,6 +51,8 @@ pub enum Fault {
     Json(#[from] serde_json::Error),
     #[error("the ledger has format {0}, and this version of Sluiceway knows format {FORMAT}")]
     OtherFormat(i64),
+    #[error("it has format {0}, which is of a newer Sluiceway, so it was left as it is")]
+    OtherDashboard(u64),
     #[error("the ledger holds {0}")]
     Damaged(&'static str),
 }
@@ -60,6 +62,9 @@ impl Fault {
         let code = if let Self::Sqlite(error) = &self { error.sqlite_error_code() } else { None };
         let hint = match (&self, code) {
             (Self::OtherFormat(_), _) => "upgrade Sluiceway; the ledger was left as it is",
+            (Self::OtherDashboard(_), _) => {
+                "upgrade Sluiceway, or delete .sluiceway/dashboard.md and scan again"
+            }
             (Self::Damaged(_), _)
             | (_, Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt)) => {
                 "restore .sluiceway/ledger.sqlite from a backup, or move it away and scan again, \

@@ -30,7 +30,7 @@ use self::{
     ledger::Fault,
 };
 use super::{Author, Board, Dashboard, Forge, NewRecord, Record, RecordId, Result, State, Status};
-use crate::dashboard::Links;
+use crate::dashboard::{Links, Root};
 
 pub struct LocalBoard {
     folder: Folder,
@@ -48,6 +48,7 @@ impl LocalBoard {
         let start = || {
             folder.create()?;
             let _lock = folder.lock()?;
+            read_file(&folder)?;
             let ledger = ledger::open(&folder.ledger())?;
             let run = folder.start_run(ledger::next_run(&ledger)?)?;
             Ok((ledger, run))
@@ -80,7 +81,7 @@ impl LocalBoard {
     /// Brings the revisions up to date with the file, and gives its text.
     fn catch_up(&self, ledger: &Connection) -> ledger::Result<Option<String>> {
         revisions::settle_last_write(ledger, !self.folder.has_draft()?)?;
-        let (file, newest) = (self.folder.read_dashboard()?, revisions::newest_body(ledger)?);
+        let (file, newest) = (read_file(&self.folder)?, revisions::newest_body(ledger)?);
         let body = file.or_else(|| newest.as_ref().map(|_| String::new()));
         if let Some(body) = body.as_ref().filter(|_| body != newest) {
             revisions::add_found(ledger, &self.user, body)?;
@@ -109,20 +110,29 @@ impl LocalBoard {
     }
 
     fn with_history(&self, ledger: &Connection, body: String) -> ledger::Result<Dashboard> {
-        let (history, older) = revisions::page(ledger, None)?;
+        let (history, older) = revisions::page(ledger, None, false)?;
         Ok(Dashboard { location: self.folder.location(), body, history, older })
     }
 
-    /// As [`Board::dashboard`] with nothing recorded, so an edit since the last run has no history.
+    /// What [`Self::catch_up`] would leave, with nothing stored.
     fn glance(&self, ledger: &Connection) -> ledger::Result<Option<Dashboard>> {
-        let (file, newest) = (self.folder.read_dashboard()?, revisions::newest_body(ledger)?);
-        let unedited = file == newest;
-        let Some(body) = file.or_else(|| newest.map(|_| String::new())) else { return Ok(None) };
-        if unedited {
-            return self.with_history(ledger, body).map(Some);
+        let _lock = self.folder.lock_to_read()?;
+        let (mut history, older) = revisions::page(ledger, None, !self.folder.has_draft()?)?;
+        let emptied = || history.first().map(|_| String::new());
+        let Some(body) = read_file(&self.folder)?.or_else(emptied) else { return Ok(None) };
+        if history.first().and_then(|edit| edit.body.as_ref()) != Some(&body) {
+            history.insert(0, revisions::unsaved(history.first(), &self.user, &body));
         }
-        let location = self.folder.location();
-        Ok(Some(Dashboard { location, body, history: Vec::new(), older: None }))
+        Ok(Some(Dashboard { location: self.folder.location(), body, history, older }))
+    }
+}
+
+/// Who saved the file is not known, so one of another format is never taken for a hand edit.
+fn read_file(folder: &Folder) -> ledger::Result<Option<String>> {
+    let text = folder.read_dashboard()?;
+    match text.as_deref().and_then(Root::read) {
+        Some(root) if !root.is_current() => Err(Fault::OtherDashboard(root.version)),
+        _ => Ok(text),
     }
 }
 
@@ -153,7 +163,7 @@ impl Board for LocalBoard {
     async fn read_older_edits(&self, dashboard: &mut Dashboard) -> Result<()> {
         let Some(before) = dashboard.older.take() else { return Ok(()) };
         let (edits, older) = self.with_ledger("read the dashboard's history", |ledger| {
-            revisions::page(ledger, Some(&before))
+            revisions::page(ledger, Some(&before), false)
         })?;
         dashboard.history.extend(edits);
         dashboard.older = older;

@@ -20,6 +20,17 @@ pub fn add_found(ledger: &Connection, person: &str, body: &str) -> Result<()> {
     add(ledger, Some(person), body, false)
 }
 
+/// As [`add_found`], for a reader that may not store it.
+pub fn unsaved(after: Option<&Edit>, person: &str, body: &str) -> Edit {
+    let digest = Sha256::digest(body);
+    let name: String = digest.iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    Edit {
+        id: format!("{}+{name}", after.map_or("", |edit| &edit.id)),
+        editor: Editor::Person(person.to_owned()),
+        body: Some(body.to_owned()),
+    }
+}
+
 /// A write that is about to happen. `None` is Sluiceway.
 pub fn add_draft(ledger: &Connection, person: Option<&str>, body: &str) -> Result<()> {
     add(ledger, person, body, true)
@@ -49,12 +60,18 @@ pub fn newest_body(ledger: &Connection) -> Result<Option<String>> {
 }
 
 /// Edits from before the bookmark, newest first, and the next bookmark if there are more.
-pub fn page(ledger: &Connection, before: Option<&str>) -> Result<(Vec<Edit>, Option<String>)> {
+/// `with_draft` takes in a write that landed and is not settled yet.
+pub fn page(
+    ledger: &Connection,
+    before: Option<&str>,
+    with_draft: bool,
+) -> Result<(Vec<Edit>, Option<String>)> {
     let before = before.and_then(|id| id.parse().ok()).unwrap_or(i64::MAX);
     let mut query = ledger.prepare(
-        "SELECT id, name, person, body FROM revisions WHERE NOT draft AND id < ? ORDER BY id DESC",
+        "SELECT id, name, person, body FROM revisions
+         WHERE id < ? AND (NOT draft OR ?) ORDER BY id DESC",
     )?;
-    let mut rows = query.query([before])?;
+    let mut rows = query.query(params![before, with_draft])?;
     let (mut edits, mut oldest) = (Vec::new(), before);
     while let Some(row) = rows.next()? {
         if edits.len() == PAGE {

@@ -27,6 +27,10 @@ impl Checkout {
         self.try_open().unwrap()
     }
 
+    fn look(&self) -> LocalBoard {
+        LocalBoard::look(self.0.path(), "ticker".to_owned()).unwrap()
+    }
+
     fn file(&self, name: &str) -> PathBuf {
         self.0.path().join(".sluiceway").join(name)
     }
@@ -137,6 +141,7 @@ async fn a_write_that_is_killed_at_any_step_landed_whole_or_not_at_all() {
         if steps >= 3 {
             expected.insert(1, (true, "new".to_owned()));
         }
+        assert_eq!(history(&checkout.look()).await, expected);
         let next = checkout.open();
         assert_eq!(history(&next).await, expected);
         write(&next, "next").await;
@@ -242,15 +247,16 @@ async fn records_reach_back_to_the_last_success_of_each_stack() {
 }
 
 #[tokio::test]
-async fn looking_changes_nothing() {
+async fn looking_shows_an_editors_edit_and_changes_nothing() {
     let checkout = Checkout::new();
-    let look = || LocalBoard::look(checkout.0.path(), "ticker".to_owned()).unwrap();
-    assert!(look().dashboard().await.unwrap().is_none() && !checkout.file("").exists());
+    assert!(checkout.look().dashboard().await.unwrap().is_none() && !checkout.file("").exists());
 
     checkout.open().create_dashboard("one").await.unwrap();
     checkout.save("two");
     let ledger = fs::read(checkout.file("ledger.sqlite")).unwrap();
-    assert_eq!(read(&look()).await.body, "two");
+    let seen = history(&checkout.look()).await;
+    assert_eq!(seen, [(false, "two".to_owned()), (true, "one".to_owned())]);
+    assert_eq!(read(&checkout.look()).await.history, read(&checkout.look()).await.history);
     assert_eq!(fs::read(checkout.file("ledger.sqlite")).unwrap(), ledger);
 }
 

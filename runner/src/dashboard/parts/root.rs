@@ -55,7 +55,7 @@ impl Root {
         self.version == VERSION
     }
 
-    pub(in crate::dashboard) fn read(text: &str) -> Option<Self> {
+    pub fn read(text: &str) -> Option<Self> {
         let marker = Marker::root(text)?;
         let mut left_off = Counts::default();
         for (key, count) in left_off_keys(&mut left_off) {
