@@ -45,14 +45,8 @@ pub async fn status(place: &Place, args: StatusArgs) -> Result<Exit, Failure> {
     let repo = Repo::load(&root).map_err(Failure::bad_input)?;
     let board = place.board(&root, &repo.settings, repo.stacks(), Use::Read)?;
     let status = flow::status(&*board, &core, repo.settings.dashboard.recently_deployed).await?;
-    let of = |id| repo.dependencies(id).into_iter().cloned().collect();
-    let facts = Facts {
-        body: &status.body,
-        trail: &status.trail,
-        location: &status.location,
-        time_zone: &repo.settings.dashboard.time_zone,
-        dependencies: &repo.deploy_order().iter().map(|id| (id.clone(), of(id))).collect(),
-    };
+    let facts =
+        Facts { body: &status.body, trail: &status.trail, location: &status.location, repo: &repo };
     show(&facts, args.json)?;
     Ok(Exit::Success)
 }

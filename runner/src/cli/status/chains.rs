@@ -2,9 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sluiceway_wire::{StackId, marker::RowState};
+use sluiceway_wire::{
+    StackId,
+    marker::RowState::{Deploying, Drift, Pending, Queued},
+};
 
 use super::Facts;
+use crate::dashboard::RowBlock;
 
 /// Past this depth a chain goes on straight down, so that it stays on the screen.
 const DEEPEST: usize = 12;
@@ -49,23 +53,46 @@ pub fn branches<'a>(facts: &Facts<'a>) -> Vec<Branch<'a>> {
     branches
 }
 
-/// A stack in sync, drifted or failed holds nothing back, unless it is ticked too.
+/// The phases with their stacks, from the first that holds another back.
+pub fn phases<'a>(facts: &Facts<'a>) -> Vec<(&'a str, Vec<&'a StackId>)> {
+    let in_phase = |row: &'a RowBlock| Some((facts.repo.stack(&row.marker.stack)?.phase?, row));
+    let rows = || facts.body.rows.values().filter_map(in_phase);
+    let first = rows().filter(|(_, row)| holds_back(row)).map(|(phase, _)| phase).min();
+    let mut phases = BTreeMap::<_, Vec<_>>::new();
+    for (phase, row) in rows().filter(|(phase, _)| first.is_some_and(|first| first <= *phase)) {
+        if holds_back(row) || (can_wait(row) && Some(phase) != first) {
+            phases.entry(phase).or_default().push(&row.marker.stack);
+        }
+    }
+    if phases.len() < 2 {
+        return Vec::new();
+    }
+    let names = &facts.repo.settings.phases;
+    phases.into_iter().filter_map(|(phase, stacks)| Some((&**names.get(phase)?, stacks))).collect()
+}
+
+/// What [`phases`] shows is left out, or every stack of a phase would name all those before it.
 fn waits<'a>(facts: &Facts<'a>) -> BTreeMap<&'a StackId, BTreeSet<&'a StackId>> {
-    use RowState::{Deploying, Drift, Pending, Queued};
-    let rows = &facts.body.rows;
-    let holds_back = |stack: &&StackId| {
-        let row = rows.get(stack);
-        row.is_some_and(|it| {
-            it.ticked || matches!(it.marker.state, Some(Pending | Deploying | Queued))
-        })
-    };
+    let (rows, repo) = (&facts.body.rows, facts.repo);
+    let phase = |id| repo.stack(id).and_then(|stack| stack.phase);
     rows.iter()
-        .filter(|(_, row)| matches!(row.marker.state, Some(Pending | Drift | Queued)))
-        .map(|(stack, row)| {
-            let firsts =
-                facts.dependencies.get(stack).into_iter().flatten().chain(&row.marker.behind);
-            (stack, firsts.filter(holds_back).collect::<BTreeSet<_>>())
+        .filter(|(_, row)| can_wait(row))
+        .map(|(id, row)| {
+            let named = repo.stack(id).into_iter().flat_map(|stack| &stack.depends_on);
+            let by_phase = |first| phase(first).is_some_and(|earlier| Some(earlier) < phase(id));
+            let firsts = named.chain(row.marker.behind.iter().filter(|first| !by_phase(first)));
+            let firsts = firsts.filter(|first| rows.get(first).is_some_and(holds_back));
+            (id, firsts.collect::<BTreeSet<_>>())
         })
         .filter(|(_, firsts)| !firsts.is_empty())
         .collect()
+}
+
+/// A stack in sync, drifted or failed holds nothing back, unless it is ticked too.
+fn holds_back(row: &RowBlock) -> bool {
+    row.ticked || matches!(row.marker.state, Some(Pending | Deploying | Queued))
+}
+
+fn can_wait(row: &RowBlock) -> bool {
+    matches!(row.marker.state, Some(Pending | Drift | Queued))
 }

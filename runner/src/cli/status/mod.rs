@@ -6,14 +6,14 @@ mod screen;
 mod tests;
 mod words;
 
-use std::collections::BTreeMap;
-
-use jiff::tz::TimeZone;
 use serde::Serialize;
 use sluiceway_wire::{Digest, StackId, marker::RowState};
 
 use super::{Failure, print, print_json};
-use crate::dashboard::{Body, TrailLine};
+use crate::{
+    dashboard::{Body, TrailLine},
+    repo::Repo,
+};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Facts<'a> {
@@ -22,9 +22,7 @@ pub struct Facts<'a> {
     pub trail: &'a [TrailLine],
     /// The URL, or the file's path.
     pub location: &'a str,
-    pub time_zone: &'a TimeZone,
-    /// What each stack depends on directly.
-    pub dependencies: &'a BTreeMap<StackId, Vec<StackId>>,
+    pub repo: &'a Repo,
 }
 
 pub fn show(facts: &Facts, json: bool) -> Result<(), Failure> {

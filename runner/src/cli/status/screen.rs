@@ -1,6 +1,7 @@
 //! The text of `status`. Colour only stresses what the words and signs already say.
 
 use console::{Alignment, Color, measure_text_width, pad_str, style};
+use jiff::Timestamp;
 use sluiceway_wire::{
     StackId,
     marker::{RowMarker, RowState},
@@ -16,6 +17,7 @@ use crate::{
 const WIDEST_COLUMN: usize = 40;
 /// Of a row's changes that destroy nothing. The dashboard has them all.
 const MOST_CHANGES: usize = 8;
+const MOST_IN_A_PHASE: usize = 8;
 const MOST_IN_SYNC: usize = 30;
 
 pub fn text(facts: &Facts) -> String {
@@ -58,7 +60,7 @@ fn header(facts: &Facts) -> Vec<String> {
         } else {
             format!(" {commit}{dirty}")
         };
-        format!("scanned{what} on {} · ", time_in(facts.time_zone, scan.at))
+        format!("scanned{what} on {} · ", time(facts, scan.at))
     });
     let mut lines = vec![
         style(if counts.is_empty() { "No rows" } else { &counts }).bold().to_string(),
@@ -74,8 +76,7 @@ fn header(facts: &Facts) -> Vec<String> {
             .body
             .notice
             .map(|_| "The last run failed, so the rows may be out of date.".to_owned()),
-        root.running
-            .map(|scan| format!("A scan is running since {}.", time_in(facts.time_zone, scan.at))),
+        root.running.map(|scan| format!("A scan is running since {}.", time(facts, scan.at))),
         (root.left_off.rows() > 0)
             .then(|| format!("Left off for lack of room: {}.", root.left_off.text())),
     ];
@@ -148,7 +149,11 @@ fn order(facts: &Facts) -> Vec<String> {
         };
         format!("{}{}{also}", dim(&branch.twigs), name(branch.stack))
     });
-    lines.collect()
+    let phases = chains::phases(facts).into_iter().enumerate().map(|(n, (phase, stacks))| {
+        let lead = format!("{} phase {phase}:", if n == 0 { "first" } else { "then" });
+        format!("{} {}", dim(&lead), some_of(stacks.into_iter().map(name), MOST_IN_A_PHASE))
+    });
+    phases.chain(lines).collect()
 }
 
 fn is_quiet(row: &RowMarker) -> bool {
@@ -172,11 +177,7 @@ fn trail(facts: &Facts) -> Vec<String> {
             TrailWord::Failed => style("✗").red(),
         };
         let merged = if line.who.on_merge { "merged by " } else { "" };
-        let who = dim(&format!(
-            "{} · {merged}{}",
-            time_in(facts.time_zone, line.at),
-            one_line(&line.who.login)
-        ));
+        let who = dim(&format!("{} · {merged}{}", time(facts, line.at), one_line(&line.who.login)));
         format!("{sign} {}  {:word_width$}  {who}", cell(&line.stack, width), line.word.as_str())
     });
     lines.collect()
@@ -209,6 +210,10 @@ fn column<'a>(stacks: impl Iterator<Item = &'a StackId>) -> usize {
 
 fn cell(stack: &StackId, width: usize) -> String {
     pad_str(&style(name(stack)).bold().to_string(), width, Alignment::Left, None).into_owned()
+}
+
+fn time(facts: &Facts, at: Timestamp) -> String {
+    time_in(&facts.repo.settings.dashboard.time_zone, at)
 }
 
 fn dim(text: &str) -> String {

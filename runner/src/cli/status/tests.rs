@@ -1,16 +1,22 @@
 use serde_json::json;
 
 use super::*;
-use crate::dashboard::{Page, tests::sample::*};
+use crate::{
+    dashboard::{Page, tests::sample::*},
+    repo::{Settings, Stack, ToolOptions},
+};
 
 fn with_facts<T>(page: &Page, edges: &[(&str, &[&str])], then: impl FnOnce(&Facts) -> T) -> T {
-    then(&Facts {
-        body: &Body::parse(&Setup::github().draw(page)),
-        trail: &page.trail,
-        location: ".sluiceway/dashboard.md",
-        time_zone: &TimeZone::UTC,
-        dependencies: &edges.iter().map(|(stack, on)| ((*stack).into(), ids(on))).collect(),
-    })
+    let stack = |(id, on): &(&str, &[&str])| Stack {
+        depends_on: ids(on),
+        ..Stack::new(id, ToolOptions::Files)
+    };
+    in_repo(page, &Repo::new(Settings::default(), edges.iter().map(stack).collect()), then)
+}
+
+fn in_repo<T>(page: &Page, repo: &Repo, then: impl FnOnce(&Facts) -> T) -> T {
+    let body = &Body::parse(&Setup::github().draw(page));
+    then(&Facts { body, trail: &page.trail, location: ".sluiceway/dashboard.md", repo })
 }
 
 fn uncoloured(facts: &Facts) -> String {
@@ -36,6 +42,27 @@ fn a_long_chain_stays_on_the_screen() {
     let text = with_facts(&page, &edges, uncoloured);
     assert_eq!(text.matches("└─ ").count(), 299);
     assert!(text.lines().all(|line| line.chars().count() <= 80));
+}
+
+#[test]
+fn a_phase_is_one_line_and_one_with_nothing_waiting_is_none() {
+    let stacks =
+        [("done", 0), ("dns", 1), ("vpc", 1), ("api", 2), ("web", 2)].map(|(id, phase)| Stack {
+            phase: Some(phase),
+            depends_on: ids(if id == "web" { &["api"] } else { &[] }),
+            ..Stack::new(id, ToolOptions::Files)
+        });
+    let phases = ["base", "network", "apps"].map(str::to_owned).into();
+    let repo = Repo::new(Settings { phases, ..Settings::default() }, stacks.into());
+    let page = page_of(["dns", "vpc", "api", "web"].map(|id| pending(id, Vec::new())));
+    let expected = "What waits on what
+  first phase network: dns, vpc
+  then phase apps: api, web
+  api
+  └─ web
+";
+    let text = in_repo(&page, &repo, uncoloured);
+    assert!(text.contains(expected), "{text}");
 }
 
 #[test]
