@@ -1,6 +1,6 @@
 //! Lists of globs over stack ids and paths. The last glob that matches decides, and `!` subtracts.
 
-use std::sync::LazyLock;
+use std::{collections::HashMap, sync::LazyLock};
 
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use regex_lite::{Captures, Regex};
@@ -15,16 +15,19 @@ pub struct BadGlob(String);
 #[derive(Debug, Clone)]
 pub struct GlobLists {
     set: GlobSet,
-    /// One for each glob of the set.
-    members: Vec<Member>,
+    /// For each glob of the set, the pattern that it is a form of.
+    patterns: Vec<usize>,
+    /// For each pattern, where it stands. Many stacks share one, and it is compiled once.
+    members: Vec<Vec<Member>>,
+    /// The patterns that are `.`.
+    dots: Vec<usize>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Member {
     list: usize,
     index: usize,
     subtracts: bool,
-    is_dot: bool,
 }
 
 /// A list that matches, and the first of its globs that does and is not taken back.
@@ -36,34 +39,47 @@ pub struct Match {
 
 impl GlobLists {
     pub fn new<'a>(lists: impl IntoIterator<Item = &'a [String]>) -> Result<Self, BadGlob> {
-        let (mut set, mut members) = (GlobSetBuilder::new(), Vec::new());
-        for (list, patterns) in lists.into_iter().enumerate() {
-            for (index, pattern) in patterns.iter().enumerate() {
-                let subtracts = pattern.starts_with('!');
-                for glob in compile(pattern)? {
-                    members.push(Member { list, index, subtracts, is_dot: glob.glob() == "." });
+        let (mut set, mut seen) = (GlobSetBuilder::new(), HashMap::new());
+        let (mut patterns, mut members, mut dots) = (Vec::new(), Vec::<Vec<_>>::new(), Vec::new());
+        for (list, texts) in lists.into_iter().enumerate() {
+            for (index, text) in texts.iter().enumerate() {
+                let pattern = *seen.entry(text).or_insert(members.len());
+                let member = Member { list, index, subtracts: text.starts_with('!') };
+                if let Some(known) = members.get_mut(pattern) {
+                    known.push(member);
+                    continue;
+                }
+                members.push(vec![member]);
+                for glob in compile(text)? {
+                    dots.extend((glob.glob() == ".").then_some(pattern));
+                    patterns.push(pattern);
                     set.add(glob);
                 }
             }
         }
-        Ok(Self { set: set.build().map_err(bad)?, members })
+        Ok(Self { set: set.build().map_err(bad)?, patterns, members, dots })
     }
 
     pub fn matches(&self, text: &str) -> Vec<Match> {
-        let hits: Vec<&Member> = match text {
+        let pattern_of = |glob| self.patterns.get(glob).copied();
+        let patterns = match text {
             _ if self.members.is_empty() => return Vec::new(),
             // No wildcard matches the stack at the root.
-            "." => self.members.iter().filter(|member| member.is_dot).collect(),
-            _ => self.set.matches(text).iter().filter_map(|hit| self.members.get(*hit)).collect(),
+            "." => self.dots.clone(),
+            _ => self.set.matches(text).into_iter().filter_map(pattern_of).collect(),
         };
+        let mut hits: Vec<&Member> =
+            patterns.into_iter().filter_map(|found| self.members.get(found)).flatten().collect();
+        hits.sort_unstable();
         let lists = hits.chunk_by(|a, b| a.list == b.list);
         let standing = lists.filter_map(|list| list.rsplit(|hit| hit.subtracts).next()?.first());
         standing.map(|hit| Match { list: hit.list, index: hit.index }).collect()
     }
 }
 
-pub fn check(pattern: &str) -> Result<(), BadGlob> {
-    compile(pattern).map(drop)
+/// Gives its length with its ranges written out.
+pub fn check(pattern: &str) -> Result<usize, BadGlob> {
+    Ok(compile(pattern)?.first().map_or(0, |glob| glob.glob().len()))
 }
 
 /// A glob that matches only this text.

@@ -5,9 +5,11 @@ mod config;
 mod discovery;
 mod docs;
 mod git;
+mod limits;
 mod order;
 mod reach;
 mod source;
+mod stored;
 mod workflows;
 
 use std::collections::BTreeMap;

@@ -217,6 +217,8 @@ impl Declared<'_, '_> {
             format!("{dir} leads out of the repository")
         } else if root.join(dir).is_dir() {
             return true;
+        } else if self.context.file_problems.len() > super::stacks::MAX_SUGGESTIONS {
+            format!("there is no directory {dir}")
         } else {
             let (parent, (_, siblings)) =
                 (paths::parent(dir), paths::list(root, paths::parent(dir)));

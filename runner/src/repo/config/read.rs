@@ -18,6 +18,9 @@ pub struct Context<'a> {
     pub file_problems: Vec<Problem>,
     /// An entry could not be read, so a stack may be missing that others name.
     pub lost_a_stack: bool,
+    /// The globs that were found to be right, and their length in all.
+    pub globs: BTreeSet<String>,
+    pub glob_bytes: usize,
 }
 
 impl<'a> Context<'a> {
@@ -29,6 +32,8 @@ impl<'a> Context<'a> {
             idle_ignores: Vec::new(),
             file_problems: Vec::new(),
             lost_a_stack: false,
+            globs: BTreeSet::new(),
+            glob_bytes: 0,
         }
     }
 
@@ -63,7 +68,8 @@ impl<T: Read> Read for Option<T> {
 
 impl<T: Read> Read for Vec<T> {
     fn read(field: &Field, context: &mut Context) -> Option<Self> {
-        Some(field.list().iter().filter_map(|item| T::read(item, context)).collect())
+        let items = field.list().into_iter().take_while(|_| !field.document().has_said_enough());
+        Some(items.filter_map(|item| T::read(&item, context)).collect())
     }
 }
 

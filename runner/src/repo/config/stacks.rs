@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use sluiceway_wire::StackId;
+use sluiceway_wire::{StackId, rules::TickRule};
 
 use super::{
     keys::{Config, Entry, EntryKeys},
@@ -21,6 +21,8 @@ use crate::repo::{
 };
 
 const MAX_STACKS: usize = 10_000;
+/// A list that applies to many stacks is copied for each.
+const MAX_ITEMS: usize = 1_000_000;
 /// A suggestion compares against every stack, so a file full of mistakes gets only so many.
 pub const MAX_SUGGESTIONS: usize = 20;
 
@@ -49,22 +51,23 @@ pub fn assemble(
     stacks.append(&mut found.stacks);
     context.lost_a_stack |= !found.problems.is_empty();
     context.file_problems.append(&mut found.problems);
-    if stacks.len() > MAX_STACKS {
-        let message = format!("there are {} stacks, past the limit of 10,000", stacks.len());
-        context.file_problems.push(Problem::new(Place::default(), message));
-        return Repo::new(settings, Vec::new());
-    }
 
     let by_target: HashMap<_, _> = entries.iter().map(|e| ((e.path(), e.name()), *e)).collect();
-    let cover = |mut stack: Stack| {
+    let cover = |stack: Stack| {
         let names = [None].into_iter().chain(stack.name.as_deref().map(Some));
         let covering = names.filter_map(|name| by_target.get(&(stack.path.as_str(), name)));
         let entries: Vec<&Entry> = covering.copied().collect();
-        inherit(&mut stack, config, &settings);
-        entries.iter().for_each(|entry| apply(&mut stack, &entry.keys));
         Draft { stack, entries, is_ignored: false }
     };
     let mut drafts: Vec<_> = stacks.into_iter().map(cover).collect();
+    if let Some(message) = past_a_limit(&drafts, &settings) {
+        context.file_problems.push(Problem::new(Place::default(), message));
+        return Repo::new(settings, Vec::new());
+    }
+    for Draft { stack, entries, .. } in &mut drafts {
+        inherit(stack, config, &settings);
+        entries.iter().for_each(|entry| apply(stack, &entry.keys));
+    }
     drafts.sort_by(|a, b| a.stack.id.cmp(&b.stack.id));
 
     let ignored = ignore(config.ignore.as_deref().unwrap_or_default(), &mut drafts, context);
@@ -75,6 +78,24 @@ pub fn assemble(
     let mut repo = Repo::new(settings, stacks);
     (repo.ignored, repo.survey) = (ignored, found.survey.into());
     repo
+}
+
+fn past_a_limit(drafts: &[Draft], settings: &Settings) -> Option<String> {
+    if drafts.len() > MAX_STACKS {
+        return Some(format!("there are {} stacks, past the limit of 10,000", drafts.len()));
+    }
+    let logins = |rule: &TickRule| if let TickRule::Logins(all) = rule { all.len() } else { 0 };
+    let own = drafts.iter().flat_map(|draft| &draft.entries).map(|Entry { keys, .. }| {
+        keys.inputs.as_ref().map_or(0, |list| list.0.len())
+            + keys.depends_on.as_ref().map_or(0, |list| list.0.len())
+            + keys.secrets.as_ref().map_or(0, |list| list.0.len())
+            + keys.tickers.as_ref().map_or(0, |rule| logins(&rule.0))
+    });
+    let shared = logins(&settings.tickers) + settings.unrelated.len();
+    let items = own.sum::<usize>() + shared * drafts.len();
+    (items > MAX_ITEMS).then(|| {
+        format!("counted for each stack, its lists have {items} items, past the limit of 1,000,000")
+    })
 }
 
 fn distinct<'a>(file: &Document, entries: &'a [Entry]) -> Vec<&'a Entry> {

@@ -134,6 +134,9 @@ impl Read for Directory {
     }
 }
 
+/// Of different globs. A matcher takes some hundred times the memory of its text.
+const MAX_GLOB_BYTES: usize = 512 << 10;
+
 #[derive(Debug, Clone)]
 pub struct Glob(pub String);
 schema!(Glob, |_| { "type": "string", "minLength": 1 });
@@ -141,8 +144,19 @@ schema!(Glob, |_| { "type": "string", "minLength": 1 });
 impl Read for Glob {
     fn read(field: &Field, context: &mut Context) -> Option<Self> {
         let Line(text) = Line::read(field, context)?;
-        let checked = globs::check(&text).map(|()| Self(text));
-        checked.map_or_else(|error| field.refuse(error.to_string()), Some)
+        if context.globs.contains(&text) {
+            return Some(Self(text));
+        } else if context.glob_bytes > MAX_GLOB_BYTES {
+            return None;
+        }
+        let length = globs::check(&text);
+        context.glob_bytes += length.map_or_else(|error| field.refuse(error.to_string()), Some)?;
+        if context.glob_bytes > MAX_GLOB_BYTES {
+            let limit = MAX_GLOB_BYTES >> 10;
+            return field.refuse(format!("the globs up to here pass the limit of {limit} KiB"));
+        }
+        context.globs.insert(text.clone());
+        Some(Self(text))
     }
 }
 

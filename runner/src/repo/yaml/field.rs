@@ -3,7 +3,7 @@
 use std::{cell::RefCell, ops::RangeInclusive};
 
 use super::{
-    problem::{Invalid, Place, Problem},
+    problem::{Invalid, MAX_SOUGHT, Place, Problem},
     tree::{self, Entry, Node, Position, Value},
 };
 
@@ -40,6 +40,11 @@ impl Document {
 
     pub fn problem_count(&self) -> usize {
         self.problems.borrow().len()
+    }
+
+    /// Past this, more problems would cost time and memory and tell nobody anything.
+    pub fn has_said_enough(&self) -> bool {
+        self.problem_count() >= MAX_SOUGHT
     }
 
     /// Fails with the problems that were noted since the last call.
@@ -206,7 +211,9 @@ impl<'a> Mapping<'a> {
 
     /// Every key with its value, for a mapping whose keys are the user's own.
     pub fn entries(&self) -> impl Iterator<Item = (&'a str, Field<'a>)> {
-        self.field.node.entries().iter().map(|entry| (entry.key.as_str(), self.field.member(entry)))
+        let entries = self.field.node.entries().iter();
+        let entries = entries.take_while(|_| !self.field.document.has_said_enough());
+        entries.map(|entry| (entry.key.as_str(), self.field.member(entry)))
     }
 
     /// Notes each key that nobody asked for, with the nearest right one.

@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use super::tree::Position;
 
 const MAX_SHOWN: usize = 100;
+pub(super) const MAX_SOUGHT: usize = 1000;
 const SNIPPET_WIDTH: usize = 100;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -79,6 +80,7 @@ fn write_problems(out: &mut String, file: &str, text: &str, problems: &[Problem]
     }
     match problems.len().saturating_sub(MAX_SHOWN) {
         0 => Ok(()),
+        more if problems.len() >= MAX_SOUGHT => write!(out, "\n- and at least {more} more"),
         more => write!(out, "\n- and {more} more"),
     }
 }

@@ -127,6 +127,10 @@ impl<'a> Builder<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Position), Problem> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => Ok((event, Position::of(&span.start))),
+            // The parser looks ahead through `[[[`, and meets its own, higher limit first.
+            Some(Err(error)) if error.info().contains("recursion limit") => {
+                Err(too_deep(Position::of(error.marker())))
+            }
             Some(Err(error)) => {
                 Err(Position::of(error.marker()).problem(format!("not YAML: {}", error.info())))
             }
@@ -238,10 +242,11 @@ impl<'a> Builder<'a> {
 }
 
 fn within_depth(depth: usize, at: Position) -> Result<(), Problem> {
-    if depth > MAX_DEPTH {
-        return Err(at.problem(format!("nested deeper than the limit of {MAX_DEPTH} levels")));
-    }
-    Ok(())
+    if depth > MAX_DEPTH { Err(too_deep(at)) } else { Ok(()) }
+}
+
+fn too_deep(at: Position) -> Problem {
+    at.problem(format!("nested deeper than the limit of {MAX_DEPTH} levels"))
 }
 
 fn plain(text: &str) -> Value {
