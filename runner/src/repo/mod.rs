@@ -8,6 +8,7 @@ pub mod globs;
 mod hcl;
 mod kustomization;
 mod order;
+mod parallel;
 pub mod paths;
 mod repository;
 mod settings;

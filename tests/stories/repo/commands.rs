@@ -9,7 +9,7 @@ fn repository() -> Sandbox {
     let config = "
 ignore: [{ glob: old, reason: moved away }, nothing]
 stacks:
-  - { path: app, dependsOn: [net], tickers: admin, secrets: { TOKEN: app/token } }
+  - { path: app, dependsOn: [net], tickers: admin, secrets: { TOKEN: { ref: app/token, preview: true } } }
   - { path: web, tool: files }";
     let app = format!(
         "{BACKEND}module \"m\" {{ source = \"../modules/m\" }}\nlocals {{ x = file(\"../policy.json\") }}\n"
@@ -106,6 +106,8 @@ fn affected_names_the_stacks_of_a_range_and_why() {
     sandbox.write("net/more.tf", "").commit("Move on");
     assert_eq!(stacks(&["main", "change"]), json!(["app"]));
     assert_eq!(stacks(&["HEAD"]), json!([]));
+    let range = sandbox.run(&["affected", "HEAD", "--json"]).json();
+    assert_eq!(range["sources"], json!(super::sources(&sandbox)));
     let text = sandbox.run(&["affected", "main", "change"]).ok().stdout;
     assert_eq!(text, "2 files changed, touching 1 of 3 stacks.\n  app  modules/m/main.tf\n");
 

@@ -56,6 +56,15 @@ fn a_root_module_is_a_stack_only_when_nothing_is_left_to_guess() {
 }
 
 #[test]
+fn code_that_is_large_deep_or_not_utf8_keeps_its_stack() {
+    let sandbox = with_files(&[]);
+    sandbox.write("deep/main.tofu", format!("{BACKEND}locals {{ a = {} }}", "[".repeat(100_000)));
+    sandbox.write("large/main.tofu", format!("#{}\n{BACKEND}", "x".repeat(4 << 20)));
+    sandbox.write("latin/main.tofu", [b"# Z\xfcrich\n", BACKEND.as_bytes()].concat());
+    assert_eq!(super::stack_ids(&load(&sandbox)), ["deep", "large", "latin"]);
+}
+
+#[test]
 fn discovery_can_be_switched_off() {
     let config = "discovery: { rootModules: false }";
     let repo = load(&with_files(&[("a/main.tofu", BACKEND), ("sluiceway.yaml", config)]));

@@ -81,6 +81,33 @@ fn one_stack_naming_a_file_does_not_take_it_from_a_stack_that_computes_its_name(
 }
 
 #[test]
+fn what_a_stack_reads_in_another_stacks_directory_is_in_both_sets() {
+    let code = r#"
+locals {
+  policy = file("../b/policies/${var.name}.json")
+  pages  = fileset(path.module, "../b/site/*.html")
+  any    = file("../${var.stack}/other.txt")
+  notes  = file("../docs/${var.name}.md")
+}
+data "archive_file" "code" { source_dir = "../b/lambda" }
+data "local_file" "motd" { filename = "../b/motd" }"#;
+    let holders = [
+        ("b/policies/read.json", "a b"),
+        ("b/policies/README.md", ""),
+        ("b/site/index.html", "a b"),
+        ("b/lambda/lib/run.py", "a b"),
+        ("b/motd", "a b"),
+        ("b/from-json.tftpl", "a b"),
+        ("b/other.txt", "b"),
+        ("docs/release.md", "a"),
+    ];
+    let sandbox = with_files(&holders.map(|(path, _)| (path, "")));
+    let json = r#"{"locals": {"x": "${file(\"${path.module}/../b/from-json.tftpl\")}"}}"#;
+    sandbox.write("a/main.tofu", root_module(code)).write("a/more.tf.json", json);
+    assert_holders(sandbox.write("b/main.tofu", BACKEND), &holders);
+}
+
+#[test]
 fn a_computed_module_source_takes_every_module() {
     let sandbox = with_files(&[
         ("a/main.tofu", &root_module(r#"module "m" { source = "../modules/m" }"#)),

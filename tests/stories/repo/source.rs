@@ -136,6 +136,19 @@ fn a_new_stack_leaves_the_others_alone() {
 }
 
 #[test]
+fn stacks_that_share_many_files_keep_their_digests_among_others() {
+    let sandbox = with_files(&[("a/main.tf", "")]);
+    (0..600).for_each(|n| _ = sandbox.write(format!("a/{n}.txt"), ""));
+    sandbox.commit("Add files");
+    let digests = |names: std::ops::Range<u8>| {
+        let entries = names.map(|name| format!("- {{ path: a, name: n{name}, tool: opentofu }}\n"));
+        sources(sandbox.write("sluiceway.yaml", format!("stacks:\n{}", String::from_iter(entries))))
+    };
+    let (all, last) = (digests(0..12), "a:n11".into());
+    assert_eq!((all.len(), all[&last]), (12, digests(11..12)[&last]));
+}
+
+#[test]
 fn another_clone_gives_the_same_digests() {
     let sandbox = two_stacks();
     let clone = sandbox.outside("another clone");

@@ -8,7 +8,8 @@ use sluiceway_wire::StackId;
 use crate::{
     cli::{Exit, Failure, console::one_line, print, print_json},
     dashboard::{plural, some_of},
-    repo::{self, Affected, Repo, git},
+    host::Core,
+    repo::{self, Affected, Checkout, GitCheckout, Repo, Untracked, git},
 };
 
 const MAX_NAMED: usize = 5;
@@ -24,7 +25,7 @@ pub struct Args {
     /// Where it ends
     #[arg(default_value = "HEAD")]
     head: String,
-    /// Print one JSON document
+    /// Print one JSON document, which also has every stack's source digest
     #[arg(long)]
     json: bool,
 }
@@ -39,9 +40,12 @@ pub fn run(args: Args) -> Result<Exit, Failure> {
     let is_checked_out = git::resolve(&root, "HEAD").as_ref() == Some(&head);
     let other = (!is_checked_out).then(|| git::Worktree::of(&root, &head));
     let other = other.transpose().map_err(Failure::bad_input)?;
-    let (repo, sets) = super::load(other.as_ref().map_or(&root, |other| other.path()))?;
+    let at_head = other.as_ref().map_or(&*root, |other| other.path());
+    let repo = Repo::load(at_head).map_err(Failure::bad_input)?;
+    let checkout = GitCheckout::snapshot(at_head, &repo, Core::start(), Untracked::Ignore)
+        .map_err(Failure::bad_input)?;
 
-    let affected = sets.affected(&paths);
+    let affected = checkout.affected(&paths);
     let everyone = affected.config || !affected.unclaimed.is_empty();
     let ids = repo.stacks().iter().map(|stack| &stack.id);
     let stacks: Vec<_> = ids.filter(|id| everyone || affected.claimed.contains_key(id)).collect();
@@ -52,6 +56,7 @@ pub fn run(args: Args) -> Result<Exit, Failure> {
             "claimed": claimed,
             "unclaimed": unclaimed,
             "config": config,
+            "sources": checkout.sources().map_err(Failure::bad_input)?,
             "base": base,
             "head": head,
         }))?;

@@ -6,16 +6,7 @@ pub mod init;
 pub mod schema;
 mod workflows;
 
-use std::path::Path;
-
-use super::Failure;
-use crate::repo::{Repo, SourceSets, Untracked, yaml};
-
-fn load(root: &Path) -> Result<(Repo, SourceSets), Failure> {
-    let repo = Repo::load(root).map_err(Failure::bad_input)?;
-    let sets = SourceSets::read(root, &repo, Untracked::Count).map_err(Failure::bad_input)?;
-    Ok((repo, sets))
-}
+use crate::repo::yaml;
 
 /// Text as a YAML value, in quotes unless it reads back as itself without them.
 fn yaml_text(text: &str) -> String {

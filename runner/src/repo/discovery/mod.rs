@@ -7,10 +7,7 @@ mod terragrunt;
 
 use std::{
     collections::{BTreeMap, HashSet},
-    num::NonZero,
-    panic::resume_unwind,
     path::Path,
-    thread,
 };
 
 pub use pulumi::is_project_file;
@@ -19,6 +16,7 @@ use super::{
     OpenTofuBinary, Stack,
     hcl::{self, Module, Unit},
     kustomization::{KUSTOMIZATIONS, Kustomization},
+    parallel::on_every_core,
     paths,
     yaml::Problem,
 };
@@ -127,8 +125,9 @@ pub(super) fn discover(root: &Path, declared: &HashSet<&str>, root_modules: bool
     });
     let read_module =
         |(dir, files): &(String, Vec<_>)| (dir.clone(), Module::read(root, dir, files));
-    found.survey.modules = on_every_core(&code, read_module);
-    found.survey.units = on_every_core(&units, |dir| (dir.clone(), Unit::read(root, dir)));
+    found.survey.modules = BTreeMap::from_iter(on_every_core(&code, read_module));
+    let read_unit = |dir: &String| (dir.clone(), Unit::read(root, dir));
+    found.survey.units = BTreeMap::from_iter(on_every_core(&units, read_unit));
 
     mark_bases(root, &mut found.survey);
 
@@ -160,18 +159,4 @@ fn mark_bases(root: &Path, survey: &mut Survey) {
             }
         }
     }
-}
-
-fn on_every_core<T: Sync, V: Send>(
-    items: &[T],
-    read: impl Fn(&T) -> (String, V) + Sync,
-) -> BTreeMap<String, V> {
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    thread::scope(|scope| {
-        let shares = items.chunks(items.len().div_ceil(cores).max(1));
-        let start = |share: &'_ [T]| share.iter().map(&read).collect::<Vec<_>>();
-        let workers: Vec<_> = shares.map(|share| scope.spawn(move || start(share))).collect();
-        let results = workers.into_iter().map(|worker| worker.join());
-        results.flat_map(|result| result.unwrap_or_else(|bug| resume_unwind(bug))).collect()
-    })
 }

@@ -8,7 +8,7 @@ use hcl_edit::{
     visit::{self, Visit},
 };
 
-use super::evaluate::{Scope, UNKNOWN, reference};
+use super::evaluate::{Scope, UNKNOWN, from_root, reference};
 use crate::repo::paths;
 
 const SCRIPTS: &[&str] = &[".sh", ".bash", ".py", ".ps1", ".rb", ".pl", ".js"];
@@ -20,6 +20,8 @@ pub struct Mentions {
     pub code: BTreeSet<String>,
     /// Other words that may be the path of a file.
     pub words: BTreeSet<String>,
+    /// Directories of which it reads some or all files.
+    pub dirs: BTreeSet<String>,
     /// What `read_terragrunt_config` reads.
     pub configs: BTreeSet<String>,
     pub reads_workspace: bool,
@@ -28,6 +30,13 @@ pub struct Mentions {
 impl Mentions {
     pub(super) fn collect(&mut self, body: &Body, scope: &Scope) {
         Collector { scope, found: self }.visit_body(body);
+    }
+
+    /// For code that we have no tree of: whatever looks like a path.
+    pub(super) fn guess(&mut self, dir: &str, code: &str) {
+        let code = code.replace("${path.module}", &from_root(dir)).replace("${path.root}", ".");
+        let words = code.split(|c| ends_a_word(c) || "\\,".contains(c));
+        self.words.extend(words.filter(|word| paths::is_local(word)).map(str::to_owned));
     }
 }
 
@@ -41,21 +50,24 @@ impl Visit for Collector<'_> {
         if !block.has_ident("provider") {
             return visit::visit_block(self, block);
         }
-        // What a provider reads is its credentials, which are no code.
-        let code = std::mem::take(&mut self.found.code);
-        visit::visit_block(self, block);
-        self.found.words.append(&mut std::mem::replace(&mut self.found.code, code));
+        // What a provider reads is its credentials.
+        self.as_no_code(|this| visit::visit_block(this, block));
     }
 
     fn visit_attr(&mut self, attribute: &Attribute) {
-        // Prose, and the files that a deploy writes.
-        let reads_nothing = ["description", "error_message", "filename", "output_path"];
-        if reads_nothing.contains(&attribute.key.as_str()) {
-            let mut apart = Mentions::default();
-            Collector { scope: self.scope, found: &mut apart }.visit_expr(&attribute.value);
-            self.found.reads_workspace |= apart.reads_workspace;
-        } else {
-            visit::visit_attr(self, attribute);
+        match attribute.key.as_str() {
+            "description" | "error_message" | "output_path" => {
+                let mut apart = Mentions::default();
+                Collector { scope: self.scope, found: &mut apart }.visit_expr(&attribute.value);
+                self.found.reads_workspace |= apart.reads_workspace;
+            }
+            // Some resources read it, and others write it.
+            "filename" => self.as_no_code(|this| visit::visit_attr(this, attribute)),
+            "source_dir" | "chart" | "context" => {
+                self.directory(&self.scope.text(&attribute.value));
+                visit::visit_attr(self, attribute);
+            }
+            _ => visit::visit_attr(self, attribute),
         }
     }
 
@@ -74,28 +86,42 @@ impl Visit for Collector<'_> {
     }
 
     fn visit_func_call(&mut self, call: &FuncCall) {
-        let list = match call.name.name.as_str() {
-            "read_terragrunt_config" => Some(&mut self.found.configs),
-            "file" | "filebase64" | "templatefile" | "read_tfvars_file" => {
-                Some(&mut self.found.code)
+        let scope = self.scope;
+        let mut arguments = call.args.iter().map(|argument| scope.text(argument));
+        match call.name.name.as_str() {
+            "read_terragrunt_config" => {
+                self.found.configs.extend(arguments.next().filter(|path| !path.contains(UNKNOWN)));
             }
-            "find_in_parent_folders" => {
-                let found = self.scope.text(&Expression::from(call.clone()));
-                self.words(&found);
-                None
-            }
-            _ => None,
-        };
-        if let (Some(list), Some(path)) = (list, call.args.iter().next()) {
-            list.extend(Some(self.scope.text(path)).filter(|path| !path.contains(UNKNOWN)));
+            "file" | "filebase64" | "templatefile" | "read_tfvars_file" => match arguments.next() {
+                Some(path) if path.contains(UNKNOWN) => self.directory(&path),
+                path => self.found.code.extend(path),
+            },
+            "fileset" => self.directory(&Vec::from_iter(arguments).join("/")),
+            "find_in_parent_folders" => self.words(&scope.text(&Expression::from(call.clone()))),
+            _ => {}
         }
         visit::visit_func_call(self, call);
     }
 }
 
 impl Collector<'_> {
+    /// The files that `visit` finds count where git tracks them, and only there.
+    fn as_no_code(&mut self, visit: impl FnOnce(&mut Self)) {
+        let code = std::mem::take(&mut self.found.code);
+        visit(self);
+        self.found.words.append(&mut std::mem::replace(&mut self.found.code, code));
+    }
+
+    /// As much of the path as is neither computed nor a pattern.
+    fn directory(&mut self, path: &str) {
+        let known =
+            path.split('/').take_while(|name| !name.contains([UNKNOWN, '*', '?', '{', '[']));
+        let known = Vec::from_iter(known).join("/");
+        self.found.dirs.extend(Some(known).filter(|dir| paths::is_local(dir)));
+    }
+
     fn words(&mut self, text: &str) {
-        let words = text.split(|c: char| c.is_whitespace() || "\"'=;&|()".contains(c));
+        let words = text.split(ends_a_word);
         for word in words.filter(|word| !word.contains(UNKNOWN) && !word.contains("://")) {
             if paths::ends_with_any(word, SCRIPTS) {
                 self.found.code.insert(word.to_owned());
@@ -104,4 +130,8 @@ impl Collector<'_> {
             }
         }
     }
+}
+
+fn ends_a_word(c: char) -> bool {
+    c.is_whitespace() || "\"'=;&|()".contains(c)
 }

@@ -43,7 +43,7 @@ impl Module {
         let mut module = Self { files: files.cloned().collect(), ..Self::default() };
         let mut bodies = Vec::new();
         for name in names.iter().filter(|name| is_code(name)) {
-            let Ok(code) = text::read(&root.join(dir).join(name)) else {
+            let Ok(code) = text::read_code(&root.join(dir).join(name)) else {
                 module.calls_unknown = true;
                 continue;
             };
@@ -85,6 +85,7 @@ impl Module {
     }
 
     fn read_json(&mut self, dir: &str, code: &str) {
+        self.mentions.guess(dir, code);
         let Ok(json) = serde_json::from_str::<Value>(code) else {
             self.has_backend |= code.contains("\"backend\"") || code.contains("\"cloud\"");
             return;
@@ -104,6 +105,7 @@ impl Module {
         static LINE: LazyLock<Option<Regex>> = LazyLock::new(|| {
             Regex::new(r#"(?m)(?:^|\{)\s*(?:backend\s+"|cloud\s*\{|source\s*=\s*"([^"$]*)")"#).ok()
         });
+        self.mentions.guess(dir, code);
         for found in LINE.iter().flat_map(|line| line.captures_iter(code)) {
             match found.get(1) {
                 Some(source) => self.call(dir, source.as_str()),

@@ -61,7 +61,7 @@ impl Unit {
 
     fn parse(&mut self, root: &Path, path: &str) -> Option<Body> {
         self.files.insert(path.to_owned());
-        let code = text::read(&root.join(path)).ok();
+        let code = text::read_code(&root.join(path)).ok();
         let code = if path.ends_with(".json") { code.and_then(|json| as_hcl(&json)) } else { code };
         let body = code.and_then(|code| parse_body(&code).ok());
         self.is_broken |= body.is_none();

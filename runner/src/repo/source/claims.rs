@@ -84,15 +84,11 @@ impl Claims {
         if is_our_own || !self.unrelated.matches(path).is_empty() {
             return Holders::These(Vec::new());
         }
-        // A README is only claimed by name, never with its directory.
-        let depth = if is_readme(path) { 1 } else { usize::MAX };
-        let ways = || paths::ancestors(path).take(depth);
-        let mut stacks: Vec<_> =
-            ways().filter_map(|way| self.claimed.get(way)).flatten().copied().collect();
+        let mut stacks: Vec<_> = look_up(&self.claimed, path).collect();
         stacks.extend(self.inputs.matches(path).iter().map(|found| found.list));
         let linked = &self.behind_unclaimed_links;
         if (stacks.is_empty() && !is_harmless(path))
-            || (!linked.is_empty() && ways().any(|way| linked.contains(way)))
+            || (!linked.is_empty() && ways(path).any(|way| linked.contains(way)))
         {
             return Holders::Everyone;
         }
@@ -102,8 +98,8 @@ impl Claims {
         Holders::These(stacks)
     }
 
-    pub fn watchers(&self, path: &str) -> &[usize] {
-        self.watched.get(path).map_or(&[], Vec::as_slice)
+    pub fn watchers(&self, path: &str) -> impl Iterator<Item = usize> {
+        look_up(&self.watched, path)
     }
 
     /// Whoever holds a link holds what it leads to, which may have more links in it.
@@ -130,6 +126,15 @@ impl Claims {
             }
         }
     }
+}
+
+/// The path and the directories that take it along. A README is only ever held by name.
+fn ways(path: &str) -> impl Iterator<Item = &str> {
+    paths::ancestors(path).take(if is_readme(path) { 1 } else { usize::MAX })
+}
+
+fn look_up(holders: &ByPath, path: &str) -> impl Iterator<Item = usize> {
+    ways(path).filter_map(|way| holders.get(way)).flatten().copied()
 }
 
 /// Whether that was news.

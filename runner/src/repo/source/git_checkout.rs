@@ -8,16 +8,22 @@ use std::{
 
 use sluiceway_wire::{
     Digest, StackId,
-    review::{SourceSet, Sources},
+    review::{SourceFile, SourceSet, Sources},
 };
 
 use super::{SourceSets, Untracked, settings_text::settings_text};
 use crate::{
     host::Core,
-    repo::{Affected, Checkout, CheckoutError, Commit, Repo, git},
+    repo::{
+        Affected, Checkout, CheckoutError, Commit, Repo,
+        git::{self, Entry},
+        parallel::on_every_core,
+    },
 };
 
 const NO_COMMIT: &str = "0000000000000000000000000000000000000000";
+/// Many stacks may claim the same files, so one call for all could outgrow the module's memory.
+const FILES_IN_A_CALL: usize = 5_000;
 
 #[derive(Debug)]
 pub struct GitCheckout {
@@ -53,15 +59,42 @@ impl GitCheckout {
     }
 
     fn digests(&self) -> Result<BTreeMap<StackId, Digest>, CheckoutError> {
-        let (claimed, unclaimed) = self.sets.split();
+        let entries = self.sets.index.entries();
+        let (claimed, unclaimed) = self.sets.split(&entries);
         let stacks = self.sets.ids.iter().zip(&self.settings).zip(claimed);
-        let stacks = stacks.filter_map(|((id, settings), files)| {
-            Some(SourceSet { stack: id.clone(), settings: settings.clone()?, files })
+        let stacks = stacks.filter_map(|((id, text), files)| Some((id, text.as_ref()?, files)));
+        // Each call lists the unclaimed files again, which must stay the lesser part of it.
+        let share = FILES_IN_A_CALL.max(unclaimed.len());
+        let (mut calls, mut listed) = (BTreeMap::<_, Vec<_>>::new(), 0);
+        for stack in stacks {
+            let files = stack.2.len();
+            calls.entry(listed / share).or_default().push(stack);
+            listed += files;
+        }
+        let answers = on_every_core(&Vec::from_iter(calls.into_values()), |stacks| {
+            let stacks = stacks.iter().map(|&(id, settings, ref files)| SourceSet {
+                stack: id.clone(),
+                settings: settings.clone(),
+                files: listing(files),
+            });
+            let call = Sources { stacks: stacks.collect(), unclaimed: listing(&unclaimed) };
+            let digests = self.core.call(&call);
+            digests
+                .map(|digests| call.stacks.into_iter().map(|set| set.stack).zip(digests).collect())
         });
-        let call = Sources { stacks: stacks.collect(), unclaimed };
-        let digests = self.core.call(&call).map_err(|e| CheckoutError { cause: e.to_string() })?;
-        Ok(call.stacks.into_iter().map(|set| set.stack).zip(digests).collect())
+        let answers = answers.into_iter().collect::<Result<Vec<Vec<_>>, _>>();
+        let answers = answers.map_err(|error| CheckoutError { cause: error.to_string() })?;
+        Ok(answers.into_iter().flatten().collect())
     }
+}
+
+fn listing(entries: &[&Entry]) -> Vec<SourceFile> {
+    let file = |entry: &&Entry| SourceFile {
+        path: entry.name().into_owned(),
+        mode: entry.mode.to_owned(),
+        blob: entry.blob.to_owned(),
+    };
+    entries.iter().map(file).collect()
 }
 
 impl Checkout for GitCheckout {

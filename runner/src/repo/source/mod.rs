@@ -13,7 +13,7 @@ use std::{collections::BTreeSet, path::Path};
 use claims::{Claims, Holders};
 pub use git_checkout::GitCheckout;
 use reach::Reach;
-use sluiceway_wire::{StackId, review::SourceFile};
+use sluiceway_wire::StackId;
 
 use super::{
     Affected, CONFIG_FILES, CheckoutError, Repo,
@@ -74,7 +74,7 @@ impl SourceSets {
 
     /// The stacks whose code names this file.
     pub fn named_by(&self, path: &str) -> impl Iterator<Item = &StackId> {
-        self.claims.watchers(path).iter().filter_map(|stack| self.ids.get(*stack))
+        self.claims.watchers(path).filter_map(|stack| self.ids.get(stack))
     }
 
     /// Every file that counts, whether or not it is in a source set.
@@ -83,20 +83,17 @@ impl SourceSets {
     }
 
     /// The files that each stack claims, and the unclaimed ones.
-    fn split(&self) -> (Vec<Vec<SourceFile>>, Vec<SourceFile>) {
-        let mut claimed = vec![Vec::<SourceFile>::new(); self.ids.len()];
+    fn split<'a>(&self, entries: &'a [Entry<'a>]) -> (Vec<Vec<&'a Entry<'a>>>, Vec<&'a Entry<'a>>) {
+        let mut claimed = vec![Vec::new(); self.ids.len()];
         let mut unclaimed = Vec::new();
-        for entry @ Entry { mode, blob, .. } in self.index.entries() {
-            let name = entry.name();
-            let file =
-                || SourceFile { path: (*name).to_owned(), mode: mode.into(), blob: blob.into() };
-            let Holders::These(stacks) = self.claims.holders(&name) else {
-                unclaimed.push(file());
+        for entry in entries {
+            let Holders::These(stacks) = self.claims.holders(&entry.name()) else {
+                unclaimed.push(entry);
                 continue;
             };
             for stack in stacks {
                 if let Some(files) = claimed.get_mut(stack) {
-                    files.push(file());
+                    files.push(entry);
                 }
             }
         }

@@ -39,7 +39,7 @@ const PROGRAMS: &[&str] = &[
 pub struct Reach {
     /// Files, and directories with all that is in them.
     pub claims: BTreeSet<String>,
-    /// Files that its code names. Another stack may compute the same name, so one that nobody
+    /// Files and directories that its code names. Another stack may compute the same name, so one that nobody
     /// claims stays in every source set.
     pub watches: BTreeSet<String>,
     /// Those of `claims` that are modules that it calls.
@@ -138,6 +138,9 @@ impl Follower<'_> {
         };
         self.reach.code_files.extend(mentions.code.iter().filter_map(file));
         self.reach.watches.extend(mentions.code.iter().chain(&mentions.words).filter_map(file));
+        // A directory around the stack would take in its neighbours, and void their ticks.
+        let dirs = mentions.dirs.iter().filter_map(|path| paths::join(dir, path));
+        self.reach.watches.extend(dirs.filter(|path| paths::ancestors(dir).all(|up| up != path)));
     }
 
     fn helm(&mut self, options: &HelmOptions) {

@@ -12,7 +12,7 @@ use unclaimed::Unclaimed;
 use super::workflows;
 use crate::{
     cli::{Exit, Failure, print, print_json},
-    repo::{self, Repo, Stack, git},
+    repo::{self, Repo, SourceSets, Stack, Untracked, git},
     secrets::Reference,
     tools,
 };
@@ -65,7 +65,8 @@ struct StackFacts {
 }
 
 pub fn report(root: &Path) -> Result<Report, Failure> {
-    let (repo, sets) = super::load(root)?;
+    let repo = Repo::load(root).map_err(Failure::bad_input)?;
+    let sets = SourceSets::read(root, &repo, Untracked::Count).map_err(Failure::bad_input)?;
     let (mut stacks, mut problems) = (Vec::new(), Vec::new());
     for stack in repo.deploy_order().iter().filter_map(|id| repo.stack(id)) {
         match tools::references(root, stack) {
