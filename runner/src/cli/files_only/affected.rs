@@ -14,7 +14,7 @@ use crate::{
 
 const MAX_NAMED: usize = 5;
 
-/// Names the stacks that a range of commits touches, and why
+/// Name the stacks that a range of commits touches, and why
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   sluiceway affected origin/main

@@ -5,7 +5,7 @@ use crate::{
     repo,
 };
 
-/// Prints the JSON Schema of sluiceway.yaml, for editors
+/// Print the JSON Schema of sluiceway.yaml, for editors
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:
   sluiceway schema > .github/sluiceway.schema.json

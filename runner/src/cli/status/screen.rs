@@ -187,6 +187,12 @@ fn next_step(facts: &Facts) -> Option<String> {
     let tickable = || facts.body.rows.values().filter(|row| row.is_tickable());
     let on_github = facts.location.contains("://");
     let step = match (tickable().next(), tickable().any(|row| row.ticked), on_github) {
+        (None, ..) if facts.repo.stacks().is_empty() && facts.body.rows.is_empty() => {
+            "`sluiceway check` says why no stack was found"
+        }
+        (None, _, false) if facts.body.counts().preview_failed > 0 => {
+            "`sluiceway scan` tries again, and shows the tool's own words"
+        }
         (None, ..) | (_, true, true) => return None,
         (_, true, false) => "`sluiceway apply` deploys what is ticked",
         (_, false, false) => "`sluiceway tick STACK`, then `sluiceway apply`",

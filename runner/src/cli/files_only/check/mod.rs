@@ -17,12 +17,12 @@ use crate::{
     tools,
 };
 
-/// Checks the config and the workflow, and lists the stacks. It reads files and nothing else
+/// Check the config and the workflow, and list the stacks
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:
   sluiceway check
 
-A wrong config exits with 2. Warnings do not change the exit code.")]
+It reads files and nothing else. A wrong config exits with 2. Warnings do not change the exit code.")]
 pub struct Args {
     /// Print one JSON document
     #[arg(long)]

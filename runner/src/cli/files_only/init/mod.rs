@@ -14,12 +14,13 @@ use crate::{
     repo::{self, CONFIG_FILES, Repo, git},
 };
 
-/// Finds the stacks, and writes a sluiceway.yaml and a GitHub workflow. It overwrites and commits
-/// nothing
+/// Find the stacks, and write a sluiceway.yaml and a GitHub workflow
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:
   sluiceway init
-  sluiceway scan")]
+  sluiceway scan
+
+It overwrites and commits nothing.")]
 pub struct Args {}
 
 pub fn run(_: Args) -> Result<Exit, Failure> {
@@ -36,7 +37,8 @@ pub fn run(_: Args) -> Result<Exit, Failure> {
         let lines = ["found no stack, and wrote nothing".to_owned()].into_iter();
         let lines = lines.chain(proposal.unknowns.iter().map(|line| format!("- {line}")));
         let lines: Vec<_> = lines.chain(to_paste).map(|line| one_line(&line)).collect();
-        let hint = "declare one in sluiceway.yaml with `path` and `tool`, or try `sluiceway demo`";
+        let hint = "run it in a repository of OpenTofu, Terraform, Kubernetes or Pulumi code, or \
+                    try `sluiceway demo`, which needs none";
         return Err(Failure::bad_input(lines.join("\n")).hint(hint));
     }
 
