@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
 import { open } from "./harness.js";
-import { examplePlan } from "./plans.js";
 
 for (const [colorScheme, width] of [
   ["light", 1280],
@@ -24,7 +23,6 @@ for (const [colorScheme, width] of [
     };
     await inspect();
     await verifier.example("changed-plan.json");
-    await verifier.choose("other", Buffer.from(examplePlan));
     await verifier.reveal();
     await verifier.unfoldWorking();
     await inspect();

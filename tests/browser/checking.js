@@ -7,7 +7,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileUrl, folderUrl, open, sandbox, without } from "./harness.js";
-import { exampleRow, files, plan, update } from "./plans.js";
+import { files, plan, update } from "./plans.js";
 import { root } from "./stage.js";
 
 test(
@@ -66,6 +66,8 @@ for (const [form, url] of Object.entries({ file: fileUrl, folder: folderUrl })) 
     assert.equal(await verifier.verdict(), null);
     await verifier.example("changed-plan.json");
     assert.equal((await verifier.verdict()).outcome, "mismatch");
+    assert.match(await verifier.text("#comparison"), /reader_policy[^]*input\.action/);
+    assert.doesNotMatch(await verifier.text(), /`/);
   });
 }
 
@@ -76,10 +78,15 @@ test("a row with nothing to compare is no match", async (t) => {
   assert.equal((await verifier.verdict()).outcome, "inconclusive");
 });
 
-test("a row comes in the link", async (t) => {
-  const marker = exampleRow.match(/<!-- sluiceway:row .*?-->/)[0];
-  const verifier = await open(t, { url: `${fileUrl}#row=${encodeURIComponent(marker)}` });
-  await verifier.choose("output", join(root, "web-verifier/example/plan.json"));
+test("the link on a scanned row brings the row", async (t) => {
+  const repo = sandbox();
+  repo.write("sluiceway.yaml", `stacks: [{ path: web, tool: files }]\ndashboard: { verifierUrl: "${folderUrl}" }\n`);
+  repo.write("web/files.yaml", "files: [{ path: etc/motd, content: hello }]\n");
+  repo.commitAll();
+  repo.run("sluiceway", "scan", "--keep-output", "../kept");
+  const [, url] = repo.read(".sluiceway/dashboard.md").match(/\[verify\]\((.*?)\)/);
+  const verifier = await open(t, { url });
+  await verifier.choose("output", repo.path("../kept/web.preview"));
   assert.equal((await verifier.verdict()).outcome, "match");
 
   await verifier.page.evaluate(() => (location.hash = "#row=%3C!--%20sluiceway%3"));

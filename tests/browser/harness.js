@@ -29,6 +29,11 @@ export function sandbox() {
       assert.equal(status, 0, `${program} ${args.join(" ")}\n${error ?? stderr}`);
       return stdout;
     },
+    commitAll() {
+      this.run("git", "init", "--quiet");
+      this.run("git", "add", ".");
+      this.run("git", "commit", "--quiet", "--message", "Add the stacks");
+    },
     path: (name) => join(folder, name),
     read: (name) => readFileSync(join(folder, name), "utf8"),
     write(name, content) {

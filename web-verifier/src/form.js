@@ -29,8 +29,11 @@ export class Form {
   /** @type {{ text: string, rows: ListedRow[] }} */
   #listed = { text: "", rows: [] };
 
-  /** @param {() => void} changed */
-  constructor(changed) {
+  /**
+   * @param {() => void} changed
+   * @param {() => void} typing Called in its place when more is likely to follow.
+   */
+  constructor(changed, typing) {
     this.#changed = changed;
     const picker = (/** @type {string} */ selector) => new Picker(find(selector, HTMLElement), changed);
     this.#pickers = {
@@ -41,7 +44,7 @@ export class Form {
       key: picker("#key-file"),
     };
 
-    this.#form.addEventListener("input", changed);
+    this.#form.addEventListener("input", typing);
     this.#form.addEventListener("submit", (event) => event.preventDefault());
     this.#form.addEventListener("reset", () => {
       for (const each of Object.values(this.#pickers)) each.clear();
@@ -69,13 +72,19 @@ export class Form {
     this.#changed();
   }
 
-  /** @param {string} name One of the plans in `example/`. */
-  async loadExample(name) {
-    const [row, plan] = await Promise.all([asset("example/row.md"), asset(`example/${name}`)]);
+  /**
+   * @param {string} name One of the plans in `example/`.
+   * @param {string} [against] Another, to compare it with.
+   */
+  async loadExample(name, against) {
+    const file = async (/** @type {string} */ each) => new File([await asset(`example/${each}`)], each);
+    const [row, plan, other] = await Promise.all([file("row.md"), file(name), against ? file(against) : undefined]);
     const text = await row.text();
     this.#form.reset();
     this.#row.value = text;
-    this.#pickers.output.take(new File([plan], name));
+    this.#pickers.output.take(plan);
+    this.#pickers.other.take(other);
+    find("#other-section", HTMLDetailsElement).open = other !== undefined;
   }
 
   /**

@@ -13,7 +13,10 @@ import { PAGE_SIZE, workingCards } from "./working.js";
 
 const loading = Core.load();
 const view = new ResultView();
-const form = new Form(() => refresh({ pause: 120 }));
+const form = new Form(
+  () => refresh(),
+  () => refresh({ pause: 120 }),
+);
 const reveal = find("#reveal", HTMLInputElement);
 
 let current = new AbortController();
@@ -109,8 +112,8 @@ function fail(error) {
 
 reveal.addEventListener("change", () => refresh());
 for (const button of document.querySelectorAll("button")) {
-  const { example } = button.dataset;
-  if (example) button.addEventListener("click", () => form.loadExample(example).catch(fail));
+  const { example, against } = button.dataset;
+  if (example) button.addEventListener("click", () => form.loadExample(example, against).catch(fail));
 }
 addEventListener("hashchange", () => form.loadFragment());
 form.loadFragment();

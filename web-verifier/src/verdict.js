@@ -33,7 +33,8 @@ export function messageCard(tone, headline, ...sentences) {
 
 /** @param {Report} report */
 export function verdictCard(report) {
-  const subject = element("p", {}, code(report.stack), ` · ${report.summary} · read as ${report.format}`);
+  const format = document.querySelector(`#format [value="${report.format}"]`)?.textContent ?? report.format;
+  const subject = element("p", {}, code(report.stack), ` · ${report.summary} · ${format}`);
   const card = element(
     "section",
     { className: "card flush" },
@@ -51,6 +52,7 @@ function checkLine(check) {
   const tone = STATUS_TONES[check.status];
   const digest = (/** @type {string} */ side, /** @type {string | null} */ digits) =>
     digits ? [element("dt", {}, side), element("dd", { className: side }, code(digits))] : [];
+  const [status, why] = check.words.split(": ");
   const line = element(
     "li",
     { className: tone },
@@ -58,8 +60,8 @@ function checkLine(check) {
     element(
       "div",
       {},
-      element("h3", {}, check.name, " ", element("span", { className: "status" }, check.words)),
-      element("p", { className: "note" }, ...prose(check.covers)),
+      element("h3", {}, check.name, " ", element("span", { className: "status" }, status)),
+      element("p", { className: "note" }, ...prose(why ? `${check.covers}: ${why}` : check.covers)),
     ),
     (check.row ?? check.computed) &&
       element("dl", {}, ...digest("row", check.row), ...digest("computed", check.computed)),

@@ -8,6 +8,8 @@ import { code, copyButton, counted, disclosure, element, note, prose, table } fr
 /** How many changes are drawn at once, and how many entries of each. */
 export const PAGE_SIZE = 100;
 
+const READ_THE_ROW = "Digests are held against the row's marker, not its words. Read these against the row.";
+
 /** @type {Record<Change["op"], Tone>} */
 const OP_TONES = { create: "good", update: "warning", replace: "bad", delete: "bad", none: "neutral" };
 
@@ -25,7 +27,7 @@ export function workingCards(working, skip, turnTo) {
     disclosure(text.name, [element("span", {}, text.name), digits(text.digest)], () => hashedText(text)),
   );
   return [
-    changes.length > 0 && listCard("The changes", ...changes, pager(working, skip, turnTo)),
+    changes.length > 0 && listCard("The changes", note(READ_THE_ROW), ...changes, pager(working, skip, turnTo)),
     listCard("The text that is hashed", ...texts),
   ];
 }
