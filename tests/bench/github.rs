@@ -1,1 +1,10 @@
-pub fn requests() {}
+//! What a run asks of the stand-in for GitHub.
+
+use sluiceway_testkit::github::cost;
+
+use crate::measure::count;
+
+pub fn requests() {
+    count("Requests of a full scan of 100 stacks with no change", cost::quiet_scan().len(), 10);
+    count("Round trips in a row, from a tick's run to its deploy", cost::tick_to_deploy(), 10);
+}
