@@ -1,3 +1,14 @@
 //! The module in wasmtime, and `sluiceway verify`.
 
+mod command;
+mod drift;
+mod files;
+mod input;
+mod model;
+mod plans;
+mod properties;
+mod samples;
+mod seal;
+mod secrets;
 mod source;
+mod support;

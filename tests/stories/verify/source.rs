@@ -1,12 +1,9 @@
 //! The source digest, against its documented text.
 
-use sha2::{Digest as _, Sha256};
 use sluiceway::host::Core;
 use sluiceway_wire::review::{SourceFile, SourceSet, Sources};
 
-fn sha256(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
-}
+use super::support::{digest, sha256};
 
 fn file(path: &str, blob: &str) -> SourceFile {
     SourceFile { path: path.into(), mode: "100644".into(), blob: blob.into() }
@@ -24,5 +21,5 @@ fn the_source_digest_is_that_of_the_documented_text_in_any_order_of_files() {
         sha256("100644 1a web/a.tf\x00100644 2b web/b.tf\0"),
         sha256("100644 3c Makefile\0"),
     );
-    assert_eq!(Core::start().call(&sources).unwrap()[0].to_string(), sha256(&text)[..16]);
+    assert_eq!(Core::start().call(&sources).unwrap()[0], digest(&text));
 }

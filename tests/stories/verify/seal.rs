@@ -1,0 +1,138 @@
+//! The seal: its exact text, what moves it, and what must not.
+
+use serde_json::{Value, json};
+use sha2::{Digest as _, Sha256};
+use sluiceway::host::Core;
+use sluiceway_wire::{
+    Digest,
+    review::{DetailKind, Standing},
+};
+
+use super::support::*;
+
+fn with_output(value: &str) -> Value {
+    let output = json!({"actions": ["update"], "before": "old", "after": value});
+    with(plan([]), json!({"output_changes": {"url": output, "same": {"actions": ["no-op"]}}}))
+}
+
+#[test]
+fn the_examples_in_the_manual_hold() {
+    let manual = include_str!("../../../docs/hashing.md");
+    let blocks = manual.split("\n```").skip(1).step_by(2);
+    let blocks: Vec<_> = blocks.map(|block| block.split_once('\n').unwrap().1).collect();
+    let block = |start: &str| *blocks.iter().find(|block| block.contains(start)).unwrap();
+    let diff = read(&block("format_version"));
+    let texts = [block(r#""changedKeys""#), block(r#""fingerprint""#), block(r#""facts""#)];
+    assert_eq!([Some(diff.hash), diff.fingerprint, diff.seal], texts.map(|text| Some(digest(text))));
+    for text in texts.into_iter().chain([block(r#""secret":true"#)]) {
+        assert!(manual.contains(&format!("`{}`", digest(text))), "{text} gives {}", digest(text));
+    }
+}
+
+#[test]
+fn a_replace_takes_all_of_the_new_object_and_what_differs() {
+    let marks = json!({
+        "actions": ["create", "delete"],
+        "after_unknown": {"id": true, "ips": [false, true]},
+        "before_sensitive": {"pw": true},
+    });
+    let before = json!({"id": "i-1", "ips": [], "pw": "CANARY-1", "zone": "a"});
+    let after = json!({"ips": ["x", null], "pw": "CANARY-2", "zone": "a"});
+    let text = concat!(
+        r#"{"changes":[{"address":"thing.a","facts":{"actions":["create","delete"]},"values":["#,
+        r#"{"new":{"id":unknown,"ips":["x",unknown],"pw":secret,"zone":"a"},"path":""},"#,
+        r#"{"new":unknown,"path":"id"},{"new":"x","path":"ips[0]"},{"new":unknown,"path":"ips[1]"}"#,
+        r#"]}],"details":[],"drift":[],"stackId":"app:prod"}"#,
+    );
+    assert_eq!(read(&plan_of(with(update(before, after), marks))).seal, Some(digest(text)));
+}
+
+#[test]
+fn it_tells_apart_what_hash_and_fingerprint_cannot() {
+    let made = |after: Value| plan_of(create(after));
+    let stepped = |more: Value| plan_of(with(update(json!({}), json!({})), more));
+    let long = |middle| {
+        let after = json!({"shown": format!("{0}{middle}{0}", "x".repeat(30))});
+        plan_of(update(json!({}), after))
+    };
+    let action = |argument| {
+        let action = json!({"address": "action.run.x", "config_values": {"argument": argument}});
+        with(plan([]), json!({"action_invocations": [action]}))
+    };
+    let data = |filter| {
+        let read = with(create(json!({"filter": filter})), json!({"actions": ["read"]}));
+        plan([resource("a", create(json!({}))), with(resource("d", read), json!({"mode": "data"}))])
+    };
+    let provider = |name| plan([with(resource("a", create(json!({}))), json!({"provider_name": name}))]);
+    let unknown = with(create(json!({})), json!({"after_unknown": {"a": true}}));
+    let pairs = [
+        [made(json!({})), made(json!({"a": null}))],
+        [made(json!({"a": null})), made(json!({"a": []}))],
+        [made(json!({"a": []})), made(json!({"a": {}}))],
+        [made(json!({"ingress": []})), made(json!({"ingress": [{}]}))],
+        [made(json!({"a": null})), plan_of(unknown)],
+        [9_007_199_254_740_992_u64, 9_007_199_254_740_993].map(|id| made(json!({"id": id}))),
+        [["create", "delete"], ["delete", "create"]].map(|order| stepped(json!({"actions": order}))),
+        ["i-1", "i-2"].map(|id| stepped(json!({"actions": ["no-op"], "importing": {"id": id}}))),
+        ["read", "write"].map(long),
+        ["a", "b"].map(with_output),
+        ["a", "b"].map(action),
+        ["a", "b"].map(data),
+        ["ours/thing", "theirs/thing"].map(provider),
+    ];
+    for pair in pairs {
+        let [one, other] = pair.each_ref().map(|plan| read_showing(plan, &["shown"]));
+        assert_eq!((one.hash, one.fingerprint), (other.hash, other.fingerprint), "{pair:?}");
+        assert_ne!(one.seal, other.seal, "{pair:?}");
+    }
+}
+
+#[test]
+fn what_differs_between_two_previews_of_one_change_moves_nothing() {
+    let preview = |run: u32| {
+        let change = update(json!({"v": 1, "seen": run}), json!({"v": 2, "seen": run}));
+        let mut resources = [
+            with(resource("a", change), json!({"action_reason": format!("reason {run}")})),
+            resource("b", json!({"actions": ["delete"], "before": {"seen": run}})),
+            resource("c", json!({"actions": ["no-op"], "before": {"seen": run}, "after": {"seen": run}})),
+        ];
+        resources.rotate_left(run as usize);
+        let drift = resource("c", update(json!({"seen": 0}), json!({"seen": run})));
+        let noise = json!({"timestamp": run, "terraform_version": run, "relevant_attributes": [run], "resource_drift": [drift]});
+        with(plan(resources), noise)
+    };
+    assert_eq!(read(&preview(1)), read(&preview(2)));
+}
+
+#[test]
+fn a_plan_that_changes_only_an_output_is_pending_with_the_hash_of_no_changes() {
+    let diff = read(&with_output("new"));
+    assert_eq!((diff.standing, diff.hash), (Standing::Pending, read(&plan([])).hash));
+    let details: Vec<_> = diff.details.iter().map(|detail| (detail.kind, &*detail.name)).collect();
+    assert_eq!(details, [(DetailKind::Output, "url")]);
+    let text = r#"{"changes":[],"details":[{"address":"output url","facts":{"actions":["update"]},"values":[{"new":"new","old":"old","path":""}]}],"drift":[],"stackId":"app:prod"}"#;
+    assert_eq!(diff.seal, Some(digest(text)));
+}
+
+/// RFC 2104, for a key of at most one block.
+fn hmac(key: &[u8], text: &str) -> Digest {
+    let block = |pad: u8| Vec::from_iter((0..64).map(|at| key.get(at).unwrap_or(&0) ^ pad));
+    let inner = Sha256::new().chain_update(block(0x36)).chain_update(text).finalize();
+    Digest::from_sha256(Sha256::new().chain_update(block(0x5c)).chain_update(inner).finalize().into())
+}
+
+#[test]
+fn a_key_makes_fingerprint_and_seal_hmacs_of_the_same_texts() {
+    let plan = plan_of(create(json!({"v": 1}))).to_string();
+    let change = json!({"address": "thing.a", "fingerprint": digest(r#"[{"new":1,"path":"v"}]"#)});
+    let fingerprinted = json!({"changes": [change], "stackId": STACK}).to_string();
+    let sealed = r#"{"changes":[{"address":"thing.a","facts":{"actions":["create"]},"values":[{"new":{"v":1},"path":""}]}],"details":[],"drift":[],"stackId":"app:prod"}"#;
+    let keyed = |key: &str| Core::start().read(&request(&[]), plan.as_bytes(), None, Some(key.as_bytes()));
+    for key in ["the key", "the key\n", "the key\r\n"] {
+        let diff = keyed(key).unwrap().unwrap();
+        assert_eq!((diff.hash, diff.keyed), (read(&plan).hash, true));
+        assert_eq!(diff.fingerprint, Some(hmac(b"the key", &fingerprinted)));
+        assert_eq!(diff.seal, Some(hmac(b"the key", sealed)));
+    }
+    assert!(keyed("").is_err());
+}

@@ -1,0 +1,71 @@
+//! A secret, and a copy of one that lost its mark, is never shown, sealed or revealed.
+
+use serde_json::{Value, json};
+
+use super::support::*;
+
+const SECRET: &str = "CANARY \"<pw>\"";
+
+/// Each place in which a plan can say that [`SECRET`] is secret.
+fn marks() -> Vec<Value> {
+    let marked = json!({"actions": ["no-op"], "before": {"pw": [SECRET]}, "before_sensitive": {"pw": true}});
+    let data = json!({"values": {"pw": SECRET}, "sensitive_values": {"pw": true}});
+    let declared = |variable| json!({"root_module": {"variables": {"pw": variable}}});
+    vec![
+        json!({"resource_drift": [resource("b", marked)]}),
+        json!({"prior_state": {"values": {"root_module": {"child_modules": [{"resources": [data]}]}}}}),
+        json!({"output_changes": {"o": {"actions": ["create"], "after": SECRET, "after_sensitive": true}}}),
+        json!({"variables": {"pw": {"value": SECRET}}, "configuration": declared(json!({"sensitive": true}))}),
+        json!({"configuration": declared(json!({"sensitive": true, "default": SECRET}))}),
+        json!({"action_invocations": [{"address": "x", "config_values": {"pw": SECRET}, "config_sensitive": {"pw": true}}]}),
+    ]
+}
+
+#[test]
+fn an_unmarked_copy_is_named_by_path_and_goes_nowhere() {
+    let after = json!({
+        "plain": SECRET,
+        "url": format!("db://app:{SECRET}@host"),
+        "json": r#"{"pw":"CANARY \"\u003cpw\u003e\""}"#,
+        "base64": "Q0FOQVJZICI8cHc+Ig==",
+        "other": "visible",
+    });
+    for mark in marks() {
+        let plan = with(plan_of(update(json!({}), after.clone())), mark);
+        let diff = read_showing(&plan, &["plain", "url", "json", "base64", "other"]);
+        let paths = ["base64", "json", "plain", "url"].map(|path| format!("thing.a: {path}"));
+        assert_eq!(diff.secret_copies, paths, "{plan}");
+        assert_eq!(diff.changes[0].values.len(), 1);
+
+        let everything = json!([diff, revealed(plan.to_string()).unwrap()]).to_string();
+        assert!(everything.contains("visible"));
+        assert!(!everything.contains("CANARY") && !everything.contains("Q0FOQVJZ"), "{everything}");
+    }
+}
+
+#[test]
+fn rotating_a_secret_with_a_copy_moves_the_fingerprint_and_not_the_seal() {
+    let [one, other] = ["CANARY-1", "CANARY-2"].map(|secret| {
+        let after = json!({"input": secret, "output": secret});
+        read(&plan_of(with(create(after), json!({"after_sensitive": {"input": true}}))))
+    });
+    assert_ne!(one.fingerprint, other.fingerprint);
+    assert_eq!(one.seal, other.seal);
+}
+
+#[test]
+fn secrets_that_share_their_start_are_all_found_and_a_short_one_only_whole() {
+    let long = "k".repeat(5000);
+    let secrets = json!(["pass-b", "pass-bb", "pass-a1", "pass-a", "pass-c", "xy", 123_456, long]);
+    let copies = json!(["1pass-bz", "pass-a2", "pass-c", "xy", "pin 123456", format!("={long}=")]);
+    let after = json!({"s": secrets, "copy": copies, "no": ["pass-", "pass-d", "xyz", "kkkk"]});
+    let diff = read(&plan_of(with(create(after), json!({"after_sensitive": {"s": true}}))));
+    assert_eq!(diff.secret_copies, Vec::from_iter((0..6).map(|at| format!("thing.a: copy[{at}]"))));
+}
+
+#[test]
+fn the_old_side_of_what_becomes_unknown_is_not_sealed() {
+    let marks = json!({"after_unknown": {"sha1": true}});
+    let text = seal_text(plan_of(with(update(json!({"sha1": "3dd090"}), json!({})), marks)).to_string());
+    assert!(text.contains(r#""values":[{"new":unknown,"path":"sha1"}]"#), "{text}");
+}
