@@ -137,3 +137,42 @@ impl<'a> Object<'a> {
         self.out.push('}');
     }
 }
+
+/// Takes a text piece by piece.
+pub type Sink<'a> = &'a mut dyn FnMut(&str);
+
+/// Writes a text whose lists may be too long to hold.
+pub struct Pieces<'a> {
+    sink: Sink<'a>,
+    buffer: String,
+}
+
+impl<'a> Pieces<'a> {
+    pub fn new(sink: Sink<'a>) -> Self {
+        Self { sink, buffer: String::with_capacity(256) }
+    }
+
+    /// Adds text as it is, and gives the place for what follows.
+    pub fn lead(&mut self, text: &str) -> &mut String {
+        self.buffer.push_str(text);
+        &mut self.buffer
+    }
+
+    pub fn list<T>(
+        &mut self,
+        lead: &str,
+        items: impl IntoIterator<Item = T>,
+        write: impl Fn(&mut String, T),
+    ) {
+        self.lead(lead);
+        list(&mut self.buffer, items, |out, item| {
+            write(out, item);
+            (self.sink)(out);
+            out.clear();
+        });
+    }
+
+    pub fn end(self) {
+        (self.sink)(&self.buffer);
+    }
+}

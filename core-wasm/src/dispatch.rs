@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 use sluiceway_wire::{
     Call, Envelope, Reply,
-    review::{Compare, Read, Rehash, Rows, Sources, Verify},
+    review::{Compare, Read, Rehash, Rows, ShowValues, Sources, Verify},
 };
 
 use crate::{frame::Frame, review, reviewer, rules, source};
@@ -30,6 +30,9 @@ fn dispatch(mut frame: Frame) -> Result<String, String> {
             Ok(reviewer::compare(&call, [frame.outputs()?, frame.outputs()?]))
         }),
         Rows::NAME => answer(request, |call: Rows| Ok(reviewer::rows(&call.text))),
+        ShowValues::NAME => {
+            answer(request, |call: ShowValues| Ok(reviewer::show_values(&call.config)))
+        }
         Rehash::NAME => answer(request, |call: Rehash| Ok(review::rehash(call))),
         name => {
             let answer = rules::answer(name, request).ok_or("this module has no such call")?;

@@ -2,7 +2,7 @@
 
 use sluiceway_wire::utf16_order;
 
-use crate::canonical::{self, Object};
+use crate::canonical::{Object, Pieces, Sink};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Entry {
@@ -46,6 +46,9 @@ pub fn sort(entries: &mut [Entry]) {
     });
 }
 
-pub fn write_list(out: &mut String, entries: &[Entry]) {
-    canonical::list(out, entries, |out, entry| entry.write(out));
+/// Writes the entries as a list, without holding all of its text.
+pub fn write_pieces(entries: &[Entry], sink: Sink) {
+    let mut pieces = Pieces::new(sink);
+    pieces.list("", entries, |out, entry| entry.write(out));
+    pieces.end();
 }

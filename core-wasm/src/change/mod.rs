@@ -21,7 +21,7 @@ use sluiceway_wire::{
     utf16_order,
 };
 
-use crate::{digest::digest, value::Value};
+use crate::{digest::Hasher, value::Value};
 
 /// Long keys repeat in every path below them, so small output can ask for a great deal of text.
 const TEXT_LIMIT: usize = 1 << 30;
@@ -163,17 +163,17 @@ impl<'l> Draft<'l> {
 
     pub fn finish(self) -> Result<Finding, Unreadable> {
         let Self { lens, change, mut hidden, seal, hid_a_copy, .. } = self;
+        let sealed = seal.finish(&change.address)?;
         entry::sort(&mut hidden);
         let fingerprint = (!hidden.is_empty()).then(|| {
-            let mut text = String::with_capacity(hidden.iter().map(Entry::size).sum());
-            entry::write_list(&mut text, &hidden);
-            digest(text.as_bytes())
+            let mut hasher = Hasher::new(None);
+            entry::write_pieces(&hidden, &mut |piece| hasher.update(piece));
+            hasher.finish()
         });
         let copies = hidden.iter().filter(|e| e.copy).map(|e| e.path.clone()).collect();
         if !lens.task.keep_entries {
             hidden = Vec::new();
         }
-        let sealed = seal.finish(&change.address)?;
         Ok(Finding { hidden, sealed, copies, hid_a_copy, ..Finding::new(change, fingerprint) })
     }
 }

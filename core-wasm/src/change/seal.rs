@@ -120,8 +120,7 @@ impl<'l> Seal<'l> {
         let mut item = Object::new(&mut text).string("address", address);
         let object = Object::new(item.key("facts"));
         facts.iter().fold(object, |object, (name, fact)| object.raw(name, &**fact)).end();
-        entry::write_list(item.key("values"), &values);
-        item.end();
+        item.list("values", &values, |out, entry| entry.write(out)).end();
         text.shrink_to_fit();
 
         let mut sealed = Sealed { text, address: String::new(), entries: Vec::new() };

@@ -6,7 +6,7 @@ use sluiceway_wire::{
 };
 
 use crate::{
-    canonical::{self, Object},
+    canonical::{self, Object, Pieces, Sink},
     change::{Finding, Sealed},
     digest::Hasher,
     reading::Reading,
@@ -19,9 +19,6 @@ pub struct Documents<'a> {
     /// Whether the stack has a fingerprint and a seal at all.
     pub hash_values: bool,
 }
-
-/// Takes a text piece by piece.
-pub type Sink<'a> = &'a mut dyn FnMut(&str);
 
 impl Documents<'_> {
     pub fn hash(&self) -> Digest {
@@ -42,12 +39,12 @@ impl Documents<'_> {
 
     pub fn write_hash(&self, sink: Sink) {
         let Reading { changes, drift, .. } = self.reading;
-        let mut text = Pieces { sink, buffer: String::new() };
+        let mut text = Pieces::new(sink);
         text.list(r#"{"changes":"#, changes, shown);
         if !drift.is_empty() {
             text.list(r#","drift":"#, drift, shown);
         }
-        text.end(self.stack);
+        self.end(text);
     }
 
     /// `None` if the row has no fingerprint.
@@ -55,12 +52,12 @@ impl Documents<'_> {
         let Reading { changes, drift, .. } = self.reading;
         let covered = |found: &&Finding| found.fingerprint.is_some();
         changes.iter().chain(drift).find(covered)?;
-        let mut text = Pieces { sink, buffer: String::new() };
+        let mut text = Pieces::new(sink);
         text.list(r#"{"changes":"#, changes.iter().filter(covered), fingerprinted);
         if drift.iter().any(|found| covered(&found)) {
             text.list(r#","drift":"#, drift.iter().filter(covered), fingerprinted);
         }
-        text.end(self.stack);
+        self.end(text);
         Some(())
     }
 
@@ -71,40 +68,18 @@ impl Documents<'_> {
         }
         let Reading { changes, drift, sealed, .. } = self.reading;
         let item = |out: &mut String, sealed: &Sealed| out.push_str(&sealed.text);
-        let mut text = Pieces { sink, buffer: String::new() };
+        let mut text = Pieces::new(sink);
         text.list(r#"{"changes":"#, changes.iter().flat_map(|found| &found.sealed), item);
         text.list(r#","details":"#, sealed, item);
         text.list(r#","drift":"#, drift.iter().flat_map(|found| &found.sealed), item);
-        text.end(self.stack);
+        self.end(text);
         Some(())
     }
-}
 
-struct Pieces<'a> {
-    sink: Sink<'a>,
-    buffer: String,
-}
-
-impl Pieces<'_> {
-    fn list<T>(
-        &mut self,
-        lead: &str,
-        items: impl IntoIterator<Item = T>,
-        write: impl Fn(&mut String, T),
-    ) {
-        self.buffer.push_str(lead);
-        canonical::list(&mut self.buffer, items, |out, item| {
-            write(out, item);
-            (self.sink)(out);
-            out.clear();
-        });
-    }
-
-    fn end(mut self, stack: &StackId) {
-        self.buffer.push_str(r#","stackId":"#);
-        canonical::string(&mut self.buffer, stack.as_str());
-        self.buffer.push('}');
-        (self.sink)(&self.buffer);
+    fn end(&self, mut text: Pieces) {
+        canonical::string(text.lead(r#","stackId":"#), self.stack.as_str());
+        text.lead("}");
+        text.end();
     }
 }
 

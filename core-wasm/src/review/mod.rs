@@ -2,7 +2,7 @@
 
 mod documents;
 
-pub use documents::{Documents, Sink};
+pub use documents::Documents;
 use sluiceway_wire::{
     Digest,
     review::{Diff, Format, Read, ReadyChange, Rehash, Unreadable},

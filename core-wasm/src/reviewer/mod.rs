@@ -7,7 +7,7 @@ mod verify;
 mod working;
 
 pub use compare::compare;
-pub use pasted::rows;
+pub use pasted::{rows, show_values};
 pub use verify::verify;
 
 /// `1 path`, `2 paths`.

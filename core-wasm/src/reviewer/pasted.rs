@@ -6,6 +6,8 @@ use sluiceway_wire::{
     review::{ListedRow, Unreadable},
 };
 
+use crate::{value::Value, yaml};
+
 pub fn rows(text: &str) -> Vec<ListedRow> {
     let listed = |row: RowMarker| ListedRow {
         checkable: row.hash.or(row.fingerprint).or(row.seal).is_some(),
@@ -37,6 +39,27 @@ pub fn choose(text: &str, stack: Option<&StackId>) -> Result<RowMarker, Unreadab
             "copy the row's Markdown, from the issue's Edit view or the dashboard file",
         )
     })
+}
+
+pub fn show_values(config: &str) -> Result<Vec<String>, Unreadable> {
+    let refuse = |cause: &str| {
+        let fix = "paste the whole file, as it was at the commit that was scanned";
+        Unreadable::malformed(format!("sluiceway.yaml {cause}"), fix)
+    };
+    let config = config.trim_start_matches('\u{FEFF}');
+    let config = yaml::parse(config).map_err(|_| refuse("is not valid YAML"))?;
+    if !matches!(config, Value::Map(_) | Value::Null) {
+        return Err(refuse("is not a mapping of settings"));
+    }
+    let dashboard = config.at("dashboard");
+    let patterns = match dashboard.at("showValues") {
+        _ if dashboard.at("redact").is_true() => Some(Vec::new()),
+        Value::Null => Some(Vec::new()),
+        Value::List(items) => items.iter().map(|item| item.as_str().map(str::to_owned)).collect(),
+        _ => None,
+    };
+    let patterns = patterns.ok_or_else(|| refuse("has a `showValues` that is no list of text"))?;
+    check_patterns(&patterns).map(|()| patterns)
 }
 
 /// No row was made with a pattern that the configuration refuses.

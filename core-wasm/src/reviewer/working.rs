@@ -6,11 +6,12 @@ use sluiceway_wire::{
 };
 
 use crate::{
+    canonical::Sink,
     change::{
         Finding,
         entry::{self, Entry},
     },
-    review::{Documents, Sink},
+    review::Documents,
 };
 
 const HIDDEN: &str = "It holds hidden values, which appear only on request.";
@@ -59,9 +60,7 @@ fn change(found: &Finding, drift: bool, explain: Explain) -> ExplainedChange {
             Hashed { name: "fingerprint", digest, keyed: false, withheld },
             explain,
             &|to| {
-                let mut text = String::new();
-                entry::write_list(&mut text, &found.hidden);
-                to(&text);
+                entry::write_pieces(&found.hidden, to);
             },
         )
     });

@@ -64,6 +64,20 @@ fn fill(buffer: &mut [u8], reader: &mut dyn Read) -> io::Result<usize> {
     Ok(filled)
 }
 
+/// Page faults are otherwise a quarter of the time that a large plan takes.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages(frame: &mut [u8]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let aligned = frame.as_ptr().align_offset(HUGE_PAGE);
+    if let Some(pages) = frame.get_mut(aligned..).filter(|pages| pages.len() >= HUGE_PAGE) {
+        let advice = rustix::mm::Advice::LinuxHugepage;
+        #[expect(unsafe_code)]
+        // SAFETY: the range is memory that this function may write, and the advice changes none of
+        // its content.
+        let _ = unsafe { rustix::mm::madvise(pages.as_mut_ptr().cast(), pages.len(), advice) };
+    }
+}
+
 /// A compiled and linked module.
 pub struct Ready(InstancePre<MemoryCap>);
 
@@ -114,7 +128,10 @@ impl Ready {
         let length = u32::try_from(parts.iter().map(Attachment::room).sum::<usize>())?;
         let start: u32 = allocate.call(&mut *store, (length, 1_u32))?;
         let frame = memory.data_mut(&mut *store).get_mut(span(start, length));
-        parts.into_iter().try_fold(frame.ok_or_else(outside)?, |rest, part| part.write(rest))?;
+        let frame = frame.ok_or_else(outside)?;
+        #[cfg(target_os = "linux")]
+        prefer_huge_pages(frame);
+        parts.into_iter().try_fold(frame, |rest, part| part.write(rest))?;
 
         let (start, length): (u32, u32) = call.call(&mut *store, (start, length))?;
         memory.data(&*store).get(span(start, length)).map(take).ok_or_else(outside)
