@@ -28,7 +28,9 @@ fn row_with(stack: &str, keys: &str) -> String {
 fn row_of(diff: &Diff) -> String {
     let (hash, fingerprint, seal) = (diff.hash, diff.fingerprint.unwrap(), diff.seal.unwrap());
     let keyed = if diff.keyed { r#" keyed="true""# } else { "" };
-    let keys = format!(r#"hash="{hash}" fingerprint="{fingerprint}" seal="{seal}" source="{hash}"{keyed}"#);
+    let keys = format!(
+        r#"hash="{hash}" fingerprint="{fingerprint}" seal="{seal}" source="{hash}"{keyed}"#
+    );
     row_with(STACK, &keys)
 }
 
@@ -39,10 +41,14 @@ fn ticked() -> Diff {
 #[test]
 fn it_prints_the_digests_of_a_file_or_of_stdin() {
     let (desk, diff) = (desk(), ticked());
-    let piped = desk.run_with_stdin(&["verify", "--stack", STACK, "--json", "-"], desk.read("v2.json"));
+    let piped =
+        desk.run_with_stdin(&["verify", "--stack", STACK, "--json", "-"], desk.read("v2.json"));
     let document = piped.ok().json();
     let keys = ["hash", "fingerprint", "seal", "core", "match"].map(|key| &document[key]);
-    assert_eq!(json!(keys), json!([diff.hash, diff.fingerprint, diff.seal, Core::start().id(), null]));
+    assert_eq!(
+        json!(keys),
+        json!([diff.hash, diff.fingerprint, diff.seal, Core::start().id(), null])
+    );
     let ran = desk.run(&["verify", "--stack", STACK, "--tool", "terraform", "v2.json"]);
     ran.ok().says("app:prod: 1 update").says(&diff.hash.to_string()).never_says("image-v2");
 }
@@ -54,7 +60,10 @@ fn a_row_matches_its_output_and_no_other() {
     ran.ok().says("matches the row of app:prod").says("cannot be checked here");
     let ran = desk.run(&["verify", "--row", &row, "v3.json"]);
     ran.exits(1).says("a value that the row hides is different").never_says("image-v");
-    assert_eq!(desk.run(&["verify", "--json", "--row", &row, "v3.json"]).exits(1).json()["match"], false);
+    assert_eq!(
+        desk.run(&["verify", "--json", "--row", &row, "v3.json"]).exits(1).json()["match"],
+        false
+    );
 }
 
 #[test]
@@ -81,7 +90,9 @@ fn a_row_is_picked_from_a_dashboard_as_windows_saves_it() {
     desk.write("body.md", Vec::from_iter(body.encode_utf16().flat_map(u16::to_le_bytes)));
     desk.run(&["verify", "--row", "@body.md", "--stack", STACK, "v2.json"]).ok();
     desk.run(&["verify", "--row", "@body.md", "v2.json"]).exits(2).says("2 rows");
-    desk.run(&["verify", "--row", "@body.md", "--stack", "x", "v2.json"]).exits(2).says("no row for x");
+    desk.run(&["verify", "--row", "@body.md", "--stack", "x", "v2.json"])
+        .exits(2)
+        .says("no row for x");
 }
 
 #[test]
@@ -97,7 +108,10 @@ fn a_mismatch_names_its_likely_cause() {
     let drifted = row_with(STACK, r#"hash="0123456789abcdef" drift="true""#);
     desk.run(&["verify", "--row", &drifted, "v2.json"]).exits(1).says("drift output was left out");
 
-    let copied = with(update(json!({}), json!({"pw": "CANARY", "out": "CANARY"})), json!({"after_sensitive": {"pw": true}}));
+    let copied = with(
+        update(json!({}), json!({"pw": "CANARY", "out": "CANARY"})),
+        json!({"after_sensitive": {"pw": true}}),
+    );
     desk.write("copy.json", plan_of(copied).to_string());
     let ran = desk.run(&["verify", "--row", &drifted, "--show-values", "out", "copy.json"]);
     ran.exits(1).says("it shows an unmarked copy").says("thing.a: out").never_says("CANARY");
@@ -111,7 +125,9 @@ fn a_keyed_row_takes_its_key_from_a_file_or_the_environment() {
     let row = row_of(&diff.unwrap().unwrap());
     desk.run(&["verify", "--row", &row, "v2.json"]).exits(2).says("needs the fingerprint key");
     desk.write("key", "CANARY-key\n");
-    desk.run(&["verify", "--row", &row, "--key-file", "key", "--explain", "v2.json"]).ok().never_says("CANARY");
+    desk.run(&["verify", "--row", &row, "--key-file", "key", "--explain", "v2.json"])
+        .ok()
+        .never_says("CANARY");
 
     desk.env("SLUICEWAY_FINGERPRINT_KEY", "another key");
     desk.run(&["verify", "--row", &row, "v2.json"]).exits(1).says("The key may not be");
@@ -129,10 +145,14 @@ fn the_working_shows_values_on_request_and_its_shell_lines_give_the_digests() {
     let ran = ran.ok().says(r#"image: "v1" → "image-v2""#).never_says("CANARY");
 
     let lines = ran.stdout.lines().map(str::trim).filter(|line| line.starts_with("printf"));
-    let run = |line| Ran::from(desk.program("sh").args(["-c", line])).ok().stdout.trim().parse().ok();
+    let run =
+        |line| Ran::from(desk.program("sh").args(["-c", line])).ok().stdout.trim().parse().ok();
     let diff = ticked();
     let entries = r#"[{"new":"image-v2","old":"v1","path":"image"},{"new":"it's","path":"note"},{"path":"pw","secret":true}]"#;
-    assert_eq!(Vec::from_iter(lines.map(run)), [Some(digest(entries)), Some(diff.hash), diff.fingerprint, diff.seal]);
+    assert_eq!(
+        Vec::from_iter(lines.map(run)),
+        [Some(digest(entries)), Some(diff.hash), diff.fingerprint, diff.seal]
+    );
 }
 
 #[test]
@@ -146,7 +166,8 @@ fn two_outputs_are_compared_path_by_path() {
     ran.exits(1).says(r#"second: "v1" → "image-v3""#).never_says("CANARY");
 
     desk.write("deny.json", plan_of(create(json!({"ingress": []}))).to_string());
-    let allow = plan([resource("a", create(json!({"ingress": [{}]}))), resource("b", create(json!({})))]);
+    let allow =
+        plan([resource("a", create(json!({"ingress": [{}]}))), resource("b", create(json!({})))]);
     desk.write("allow.json", allow.to_string());
     let ran = desk.run(&["verify", "--against", "allow.json", "deny.json"]);
     ran.exits(1).says("ingress[0], in the seal").says("thing.b: only in the second output");
@@ -157,11 +178,14 @@ fn another_build_of_the_module_names_itself() {
     let desk = desk();
     // A custom section changes the bytes and not the rules.
     desk.write("other.wasm", [MODULE, b"\0\x02\x01x"].concat());
-    let other = desk.run(&["verify", "--stack", STACK, "--json", "--core", "other.wasm", "v2.json"]);
+    let other =
+        desk.run(&["verify", "--stack", STACK, "--json", "--core", "other.wasm", "v2.json"]);
     let other = other.ok().json();
     assert_eq!(other["hash"], json!(ticked().hash));
     assert_ne!(other["core"], json!(Core::start().id()));
-    desk.run(&["verify", "--stack", STACK, "--core", "v3.json", "v2.json"]).exits(2).says("could not load");
+    desk.run(&["verify", "--stack", STACK, "--core", "v3.json", "v2.json"])
+        .exits(2)
+        .says("could not load");
 }
 
 #[test]
@@ -176,7 +200,10 @@ fn bad_input_exits_with_2_and_names_from_a_plan_stay_text() {
     let ran = verify(&["--json", "--drift", "empty.json", "v2.json"]);
     assert_eq!(ran.exits(2).says("in the drift output: the output is empty").stdout, "");
 
-    desk.write("odd.json", plan([resource("\u{1B}[2J\u{9B}2J", create(json!({"a": 1})))]).to_string());
+    desk.write(
+        "odd.json",
+        plan([resource("\u{1B}[2J\u{9B}2J", create(json!({"a": 1})))]).to_string(),
+    );
     verify(&["--explain", "odd.json"]).ok().never_says("\u{1B}").never_says("\u{9B}");
     desk.write("old.json", with(plan([]), json!({"format_version": "0.1"})).to_string());
     verify(&["old.json"]).ok().says("may lack secret marks");

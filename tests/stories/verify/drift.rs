@@ -43,9 +43,13 @@ fn one_hash_fingerprint_and_seal_cover_the_repair_and_the_drift() {
 #[test]
 fn drift_beside_a_change_of_the_code_is_pending() {
     let plain = plan([resource("b", create(json!({})))]);
-    let gone = refreshing(create(json!({"v": 1})), json!({"actions": ["delete"], "before": {"v": 1}}));
+    let gone =
+        refreshing(create(json!({"v": 1})), json!({"actions": ["delete"], "before": {"v": 1}}));
     let diff = read_with_drift(&plain, &gone).unwrap();
-    assert_eq!((diff.standing, diff.changes[0].op, diff.drift[0].op), (Standing::Pending, Op::Create, Op::Delete));
+    assert_eq!(
+        (diff.standing, diff.changes[0].op, diff.drift[0].op),
+        (Standing::Pending, Op::Create, Op::Delete)
+    );
 }
 
 #[test]
@@ -63,7 +67,8 @@ fn a_hand_edit_that_the_plan_leaves_alone_is_no_drift() {
 fn only_the_paths_that_the_repair_writes_count() {
     let repair = update(json!({"tags": {"a": 2}}), json!({"tags": null}));
     let [one, other] = [1, 2].map(|seen| {
-        let edit = update(json!({"tags": {"a": 1}, "seen": 0}), json!({"tags": {"a": 2}, "seen": seen}));
+        let edit =
+            update(json!({"tags": {"a": 1}, "seen": 0}), json!({"tags": {"a": 2}, "seen": seen}));
         read_with_drift(&plan([]), &refreshing(repair.clone(), edit)).unwrap()
     });
     assert_eq!(one.drift[0].changed_keys, ["tags.a"]);

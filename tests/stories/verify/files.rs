@@ -29,7 +29,8 @@ fn content_is_in_the_fingerprint_unless_it_is_sensitive() {
 fn a_row_names_a_secret_reference() {
     let file = json!({"mode": "0600", "secretRef": "app/key@2", "secrets": {"DB": "app/db"}});
     let change = read(&preview("changes", Value::Null, file)).changes.remove(0);
-    let shown: Vec<_> = change.values.iter().map(|v| (&*v.path, v.new.as_deref().unwrap())).collect();
+    let shown: Vec<_> =
+        change.values.iter().map(|v| (&*v.path, v.new.as_deref().unwrap())).collect();
     assert_eq!(shown, [("secretRef", "app/key@2"), ("secrets.DB", "app/db")]);
 }
 
@@ -43,7 +44,9 @@ fn a_file_removed_by_hand_is_drift() {
 #[test]
 fn a_newer_or_misshapen_preview_is_refused() {
     let misshapen = json!({"sluiceway_files": 1, "changes": {}});
-    for preview in [json!({"sluiceway_files": 2}), misshapen, preview("changes", json!(1), json!({}))] {
+    for preview in
+        [json!({"sluiceway_files": 2}), misshapen, preview("changes", json!(1), json!({}))]
+    {
         assert!(try_read(preview.to_string()).is_err(), "{preview}");
     }
 }

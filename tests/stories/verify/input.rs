@@ -30,11 +30,17 @@ fn every_usual_way_to_save_a_plan_gives_the_digests_of_the_clean_file() {
     let windows = format!("\u{FEFF}{}\r\n", pretty.replace('\n', "\r\n"));
     let wrapped = [
         windows.clone(),
-        format!("[command]/usr/bin/terraform-bin show -json\n{compact}\n::debug::stdout: {compact}%0A\n::set-output name=stdout::{compact}\n"),
+        format!(
+            "[command]/usr/bin/terraform-bin show -json\n{compact}\n::debug::stdout: {compact}%0A\n::set-output name=stdout::{compact}\n"
+        ),
         format!("12:00:01.002 INFO {{unit a}} [1] started\n12:00:02.003 STDOUT tofu: {compact}\n"),
-        format!("{{\"level\":\"info\",\"msg\":\"started\"}}\n{pretty}\nwarning: a new version is out\n"),
+        format!(
+            "{{\"level\":\"info\",\"msg\":\"started\"}}\n{pretty}\nwarning: a new version is out\n"
+        ),
         format!("\u{1B}[0m\u{1B}[1;32m{compact}\u{1B}[0m"),
-        format!("  + resource {{\n      + rules = [\n          + [],\n        ]\n    }}\n{compact}"),
+        format!(
+            "  + resource {{\n      + rules = [\n          + [],\n        ]\n    }}\n{compact}"
+        ),
     ];
     let encoded = [
         utf16(&windows, u16::to_le_bytes),

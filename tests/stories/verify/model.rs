@@ -31,8 +31,10 @@ fn at<'a>(value: &'a Value, step: &Step) -> &'a Value {
 }
 
 fn steps(values: &[&Value]) -> Vec<Step> {
-    let keys = values.iter().flat_map(|v| v.as_object()).flat_map(|map| map.keys().cloned().map(Ok));
-    let indexes = values.iter().flat_map(|v| v.as_array()).flat_map(|list| (0..list.len()).map(Err));
+    let keys =
+        values.iter().flat_map(|v| v.as_object()).flat_map(|map| map.keys().cloned().map(Ok));
+    let indexes =
+        values.iter().flat_map(|v| v.as_array()).flat_map(|list| (0..list.len()).map(Err));
     Vec::from_iter(std::collections::BTreeSet::from_iter(keys.chain(indexes)))
 }
 

@@ -17,11 +17,15 @@ fn step(actions: Value) -> Value {
 
 #[test]
 fn a_shown_value_is_in_the_hash_and_a_hidden_one_in_the_fingerprint() {
-    let plan = plan_of(update(json!({"size": 2, "tier": "basic"}), json!({"size": 4, "tier": "gold"})));
+    let plan =
+        plan_of(update(json!({"size": 2, "tier": "basic"}), json!({"size": 4, "tier": "gold"})));
     let diff = read_showing(&plan, &["si*"]);
     let hashed = r#"{"changes":[{"address":"thing.a","changedKeys":["size","tier"],"name":"a","op":"update","replaceKeys":[],"type":"thing","values":[{"new":"4","old":"2","path":"size"}]}],"stackId":"app:prod"}"#;
     assert_eq!(diff.hash, digest(hashed));
-    assert_eq!(diff.fingerprint, row_fingerprint(r#"[{"new":"gold","old":"basic","path":"tier"}]"#));
+    assert_eq!(
+        diff.fingerprint,
+        row_fingerprint(r#"[{"new":"gold","old":"basic","path":"tier"}]"#)
+    );
 }
 
 #[test]
@@ -29,8 +33,12 @@ fn numbers_are_floats_as_ecmascript_prints_them() {
     let numbers = "[1.0,-0,1e20,1E21,0.0000001,9007199254740993,1e999]";
     let plan = plan_of(create(json!({"n": "@"}))).to_string().replace(r#""@""#, numbers);
     let printed = ["1", "0", "100000000000000000000", "1e+21", "1e-7", "9007199254740992", "null"];
-    let entries = printed.iter().enumerate().map(|(i, n)| format!(r#"{{"new":{n},"path":"n[{i}]"}}"#));
-    assert_eq!(read(&plan).fingerprint, row_fingerprint(&format!("[{}]", Vec::from_iter(entries).join(","))));
+    let entries =
+        printed.iter().enumerate().map(|(i, n)| format!(r#"{{"new":{n},"path":"n[{i}]"}}"#));
+    assert_eq!(
+        read(&plan).fingerprint,
+        row_fingerprint(&format!("[{}]", Vec::from_iter(entries).join(",")))
+    );
 
     let same = plan_of(update(json!({"n": 1}), json!({"n": 1.0})));
     assert!(read(&same).changes[0].changed_keys.is_empty());
@@ -43,8 +51,12 @@ fn only_what_can_stand_on_a_row_is_shown() {
     let marks = json!({"after_sensitive": {"pw": true}, "after_unknown": {"id": true}});
     let plan = plan_of(with(update(json!({"id": "i-1", "tags": {}}), after), marks));
     let diff = read_showing(&plan, &["l*", "*n", "pw", "id", "tags*", "tags.*"]);
-    let shown: Vec<_> = diff.changes[0].values.iter().map(|v| (&*v.path, v.new.as_deref().unwrap())).collect();
-    assert_eq!(shown, [("long", "abcdefghijklmnopqrs…😀BCDEFGHIJKLMNOPQRST"), ("on", "true"), ("tags.x", "1")]);
+    let shown: Vec<_> =
+        diff.changes[0].values.iter().map(|v| (&*v.path, v.new.as_deref().unwrap())).collect();
+    assert_eq!(
+        shown,
+        [("long", "abcdefghijklmnopqrs…😀BCDEFGHIJKLMNOPQRST"), ("on", "true"), ("tags.x", "1")]
+    );
     assert!(read_showing(&plan, &["tags*", "*x", "Long"]).changes[0].values.is_empty());
 }
 
@@ -53,7 +65,10 @@ fn an_empty_plan_is_in_sync_and_has_only_a_hash() {
     let quiet = [
         resource("a", step(json!(["no-op"]))),
         with(resource("b", step(json!(["read"]))), json!({"mode": "data"})),
-        with(resource("c", step(json!(["no-op"]))), json!({"mode": "data", "previous_address": "x"})),
+        with(
+            resource("c", step(json!(["no-op"]))),
+            json!({"mode": "data", "previous_address": "x"}),
+        ),
         with(resource("d", step(json!(["open"]))), json!({"mode": "ephemeral"})),
     ];
     for plan in [json!({"format_version": "1.0", "planned_values": {}}), plan([]), plan(quiet)] {
@@ -84,7 +99,8 @@ fn a_plan_that_only_moves_imports_or_forgets_is_pending() {
 fn one_address_has_a_current_object_and_deposed_ones() {
     let place = json!({"address": "module.db.thing.a[\"x\"]", "module_address": "module.db"});
     let current = with(resource("a", step(json!(["update"]))), place);
-    let deposed = |key| with(current.clone(), json!({"deposed": key, "change": step(json!(["delete"]))}));
+    let deposed =
+        |key| with(current.clone(), json!({"deposed": key, "change": step(json!(["delete"]))}));
     let diff = read(&plan([deposed("f2"), current.clone(), deposed("0a")]));
     let names: Vec<_> = diff.changes.iter().map(|change| &change.name).collect();
     let name = "module.db.a[\"x\"]";
@@ -96,7 +112,8 @@ fn one_address_has_a_current_object_and_deposed_ones() {
 fn a_mask_that_is_false_empty_or_missing_marks_nothing() {
     let change = update(json!({"true": 1}), json!({"true": 2}));
     for mask in [json!(false), json!({}), json!(null), json!({"true": false}), json!([])] {
-        let masks = json!({"before_sensitive": mask, "after_sensitive": mask, "after_unknown": mask});
+        let masks =
+            json!({"before_sensitive": mask, "after_sensitive": mask, "after_unknown": mask});
         assert_eq!(read(&plan_of(with(change.clone(), masks))), read(&plan_of(change.clone())));
     }
 }
@@ -127,11 +144,18 @@ fn a_plan_that_cannot_be_trusted_is_never_in_sync() {
         plan([json!(1)]),
         plan([with(fine(), json!({"address": 1}))]),
         plan([resource("a", json!({"actions": []}))]),
-        plan([with(resource("a", step(json!(["forget"]))), json!({"previous_address": "thing.b"}))]),
+        plan([with(
+            resource("a", step(json!(["forget"]))),
+            json!({"previous_address": "thing.b"}),
+        )]),
         plan([unknown(), fine(), fine()]),
     ];
     for plan in malformed {
-        assert_eq!(try_read(plan.to_string()).unwrap_err().kind, UnreadableKind::Malformed, "{plan}");
+        assert_eq!(
+            try_read(plan.to_string()).unwrap_err().kind,
+            UnreadableKind::Malformed,
+            "{plan}"
+        );
     }
     let three = resource("a", step(json!(["delete", "create", "update"])));
     for resource in [unknown(), three, with(fine(), json!({"mode": "data"}))] {
@@ -144,7 +168,8 @@ fn a_plan_that_cannot_be_trusted_is_never_in_sync() {
 fn the_switch_takes_away_fingerprint_and_seal_and_leaves_the_hash() {
     let plan = plan_of(create(json!({"image": "v2"})));
     let off = Read { value_fingerprint: false, ..request(&[]) };
-    let diff = Core::start().read(&off, plan.to_string().as_bytes(), None, Some(b"k")).unwrap().unwrap();
+    let diff =
+        Core::start().read(&off, plan.to_string().as_bytes(), None, Some(b"k")).unwrap().unwrap();
     assert_eq!((diff.hash, diff.fingerprint, diff.seal), (read(&plan).hash, None, None));
     assert!(!diff.keyed);
 }

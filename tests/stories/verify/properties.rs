@@ -12,7 +12,8 @@ use super::{
 const SEEDS: std::ops::Range<u64> = 0..300;
 
 fn leaf(rng: &mut Rng) -> Value {
-    let leaves = json!([null, true, false, 0, -7, 80, "80", 1.5, "", "a\"\\\n\u{1}é/", "v2", [], {}]);
+    let leaves =
+        json!([null, true, false, 0, -7, 80, "80", 1.5, "", "a\"\\\n\u{1}é/", "v2", [], {}]);
     rng.choice(leaves.as_array().unwrap()).unwrap().clone()
 }
 
@@ -67,7 +68,8 @@ fn change(rng: &mut Rng) -> Value {
 
 fn is_marked(change: &Value, masks: &[&str], pointer: &str) -> bool {
     let ends = pointer.match_indices('/').map(|(end, _)| end).chain([pointer.len()]);
-    let marked = |end| masks.iter().any(|m| change[m].pointer(&pointer[..end]) == Some(&json!(true)));
+    let marked =
+        |end| masks.iter().any(|m| change[m].pointer(&pointer[..end]) == Some(&json!(true)));
     ends.into_iter().any(marked)
 }
 
@@ -79,7 +81,8 @@ fn approval(change: &Value) -> Approval {
 fn scrambled(rng: &mut Rng, value: &Value) -> String {
     let text = match value {
         Value::Object(map) => {
-            let member = |(key, v)| format!("{}:{}", scrambled(rng, &json!(key)), scrambled(rng, v));
+            let member =
+                |(key, v)| format!("{}:{}", scrambled(rng, &json!(key)), scrambled(rng, v));
             let mut members: Vec<_> = map.iter().map(member).collect();
             rng.shuffle(&mut members);
             format!("{{ {}}}", members.join(","))
@@ -121,7 +124,9 @@ fn any_change_to_a_value_that_is_not_secret_moves_a_digest() {
     for seed in SEEDS {
         let rng = &mut Rng::with_seed(seed);
         let mut change = change(rng);
-        change["actions"] = rng.choice([json!(["update"]), json!(["create"]), json!(["delete", "create"])]).unwrap();
+        change["actions"] = rng
+            .choice([json!(["update"]), json!(["create"]), json!(["delete", "create"])])
+            .unwrap();
         let pointer = rng.choice(pointers(&change["after"])).unwrap();
         if is_marked(&change, &masks, &pointer) {
             continue;

@@ -19,7 +19,11 @@ fn every_recorded_plan_gives_its_digests_and_seals_no_secret() {
     for (name, expected) in json_file(&samples.join("expected.json")).as_object().unwrap() {
         let output = fs::read(samples.join(name)).unwrap();
         let report = revealed(&output).unwrap_or_else(|why| panic!("{name}: {why:?}"));
-        assert_eq!(json!({"hash": report.hash, "fingerprint": report.fingerprint}), *expected, "{name}");
+        assert_eq!(
+            json!({"hash": report.hash, "fingerprint": report.fingerprint}),
+            *expected,
+            "{name}"
+        );
         assert!(!json!(report).to_string().contains("CANARY"), "{name}");
     }
     let several = fs::read(samples.join("public/plancomment-terragrunt-three-documents.json"));
@@ -33,7 +37,8 @@ fn each_pair_differs_in_its_seal_alone_and_no_pair_seals_a_secret() {
         let paths = fs::read_dir(pairs.join(folder)).unwrap().map(|entry| entry.unwrap().path());
         let paths: Vec<_> = paths.map(|path| path.display().to_string()).collect();
         for before in paths.iter().filter(|path| path.ends_with(".before.json")) {
-            let both = [before.clone(), before.replace(".before.", ".after.")].map(|path| fs::read(path).unwrap());
+            let both = [before.clone(), before.replace(".before.", ".after.")]
+                .map(|path| fs::read(path).unwrap());
             let [one, other] = both.each_ref().map(|plan| try_read(plan).unwrap());
             assert_eq!((one.hash, one.fingerprint), (other.hash, other.fingerprint), "{before}");
             assert!(!seal_moves || one.seal != other.seal, "{before}");
@@ -48,7 +53,10 @@ fn plan_with_entries(entries: &Value) -> Value {
         let entries = entries.as_array().unwrap().iter();
         entries.map(|entry| (entry["path"].as_str().unwrap().into(), entry[name].clone())).collect()
     };
-    plan_of(with(update(side("old").into(), side("new").into()), json!({"after_sensitive": side("secret")})))
+    plan_of(with(
+        update(side("old").into(), side("new").into()),
+        json!({"after_sensitive": side("secret")}),
+    ))
 }
 
 fn change_fingerprint(plan: &str) -> Value {
@@ -75,7 +83,10 @@ fn the_published_vectors_hold() {
             }
             "opentofu" => {
                 let expected = vector["changeFingerprints"].as_object().unwrap().values().next();
-                assert_eq!(Some(&change_fingerprint(vector["inputText"].as_str().unwrap())), expected);
+                assert_eq!(
+                    Some(&change_fingerprint(vector["inputText"].as_str().unwrap())),
+                    expected
+                );
             }
             _ => continue,
         }

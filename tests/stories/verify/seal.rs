@@ -23,7 +23,10 @@ fn the_examples_in_the_manual_hold() {
     let block = |start: &str| *blocks.iter().find(|block| block.contains(start)).unwrap();
     let diff = read(&block("format_version"));
     let texts = [block(r#""changedKeys""#), block(r#""fingerprint""#), block(r#""facts""#)];
-    assert_eq!([Some(diff.hash), diff.fingerprint, diff.seal], texts.map(|text| Some(digest(text))));
+    assert_eq!(
+        [Some(diff.hash), diff.fingerprint, diff.seal],
+        texts.map(|text| Some(digest(text)))
+    );
     for text in texts.into_iter().chain([block(r#""secret":true"#)]) {
         assert!(manual.contains(&format!("`{}`", digest(text))), "{text} gives {}", digest(text));
     }
@@ -63,7 +66,8 @@ fn it_tells_apart_what_hash_and_fingerprint_cannot() {
         let read = with(create(json!({"filter": filter})), json!({"actions": ["read"]}));
         plan([resource("a", create(json!({}))), with(resource("d", read), json!({"mode": "data"}))])
     };
-    let provider = |name| plan([with(resource("a", create(json!({}))), json!({"provider_name": name}))]);
+    let provider =
+        |name| plan([with(resource("a", create(json!({}))), json!({"provider_name": name}))]);
     let unknown = with(create(json!({})), json!({"after_unknown": {"a": true}}));
     let pairs = [
         [made(json!({})), made(json!({"a": null}))],
@@ -72,7 +76,8 @@ fn it_tells_apart_what_hash_and_fingerprint_cannot() {
         [made(json!({"ingress": []})), made(json!({"ingress": [{}]}))],
         [made(json!({"a": null})), plan_of(unknown)],
         [9_007_199_254_740_992_u64, 9_007_199_254_740_993].map(|id| made(json!({"id": id}))),
-        [["create", "delete"], ["delete", "create"]].map(|order| stepped(json!({"actions": order}))),
+        [["create", "delete"], ["delete", "create"]]
+            .map(|order| stepped(json!({"actions": order}))),
         ["i-1", "i-2"].map(|id| stepped(json!({"actions": ["no-op"], "importing": {"id": id}}))),
         ["read", "write"].map(long),
         ["a", "b"].map(with_output),
@@ -94,7 +99,10 @@ fn what_differs_between_two_previews_of_one_change_moves_nothing() {
         let mut resources = [
             with(resource("a", change), json!({"action_reason": format!("reason {run}")})),
             resource("b", json!({"actions": ["delete"], "before": {"seen": run}})),
-            resource("c", json!({"actions": ["no-op"], "before": {"seen": run}, "after": {"seen": run}})),
+            resource(
+                "c",
+                json!({"actions": ["no-op"], "before": {"seen": run}, "after": {"seen": run}}),
+            ),
         ];
         resources.rotate_left(run as usize);
         let drift = resource("c", update(json!({"seen": 0}), json!({"seen": run})));
@@ -118,7 +126,9 @@ fn a_plan_that_changes_only_an_output_is_pending_with_the_hash_of_no_changes() {
 fn hmac(key: &[u8], text: &str) -> Digest {
     let block = |pad: u8| Vec::from_iter((0..64).map(|at| key.get(at).unwrap_or(&0) ^ pad));
     let inner = Sha256::new().chain_update(block(0x36)).chain_update(text).finalize();
-    Digest::from_sha256(Sha256::new().chain_update(block(0x5c)).chain_update(inner).finalize().into())
+    Digest::from_sha256(
+        Sha256::new().chain_update(block(0x5c)).chain_update(inner).finalize().into(),
+    )
 }
 
 #[test]
@@ -127,7 +137,8 @@ fn a_key_makes_fingerprint_and_seal_hmacs_of_the_same_texts() {
     let change = json!({"address": "thing.a", "fingerprint": digest(r#"[{"new":1,"path":"v"}]"#)});
     let fingerprinted = json!({"changes": [change], "stackId": STACK}).to_string();
     let sealed = r#"{"changes":[{"address":"thing.a","facts":{"actions":["create"]},"values":[{"new":{"v":1},"path":""}]}],"details":[],"drift":[],"stackId":"app:prod"}"#;
-    let keyed = |key: &str| Core::start().read(&request(&[]), plan.as_bytes(), None, Some(key.as_bytes()));
+    let keyed =
+        |key: &str| Core::start().read(&request(&[]), plan.as_bytes(), None, Some(key.as_bytes()));
     for key in ["the key", "the key\n", "the key\r\n"] {
         let diff = keyed(key).unwrap().unwrap();
         assert_eq!((diff.hash, diff.keyed), (read(&plan).hash, true));

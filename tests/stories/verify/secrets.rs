@@ -8,7 +8,8 @@ const SECRET: &str = "CANARY \"<pw>\"";
 
 /// Each place in which a plan can say that [`SECRET`] is secret.
 fn marks() -> Vec<Value> {
-    let marked = json!({"actions": ["no-op"], "before": {"pw": [SECRET]}, "before_sensitive": {"pw": true}});
+    let marked =
+        json!({"actions": ["no-op"], "before": {"pw": [SECRET]}, "before_sensitive": {"pw": true}});
     let data = json!({"values": {"pw": SECRET}, "sensitive_values": {"pw": true}});
     let declared = |variable| json!({"root_module": {"variables": {"pw": variable}}});
     vec![
@@ -66,6 +67,7 @@ fn secrets_that_share_their_start_are_all_found_and_a_short_one_only_whole() {
 #[test]
 fn the_old_side_of_what_becomes_unknown_is_not_sealed() {
     let marks = json!({"after_unknown": {"sha1": true}});
-    let text = seal_text(plan_of(with(update(json!({"sha1": "3dd090"}), json!({})), marks)).to_string());
+    let text =
+        seal_text(plan_of(with(update(json!({"sha1": "3dd090"}), json!({})), marks)).to_string());
     assert!(text.contains(r#""values":[{"new":unknown,"path":"sha1"}]"#), "{text}");
 }

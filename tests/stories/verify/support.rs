@@ -79,5 +79,9 @@ pub fn revealed(output: impl AsRef<[u8]>) -> Result<Report, Unreadable> {
 /// The text of the seal of this output.
 pub fn seal_text(output: impl AsRef<[u8]>) -> String {
     let texts = revealed(output).unwrap().working.unwrap().texts;
-    texts.into_iter().find(|text| text.name == "seal").and_then(|seal| seal.text).unwrap_or_default()
+    texts
+        .into_iter()
+        .find(|text| text.name == "seal")
+        .and_then(|seal| seal.text)
+        .unwrap_or_default()
 }
