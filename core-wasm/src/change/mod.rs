@@ -24,7 +24,7 @@ use sluiceway_wire::{
 use crate::{digest::Hasher, value::Value};
 
 /// Long keys repeat in every path below them, so small output can ask for a great deal of text.
-const TEXT_LIMIT: usize = 1 << 30;
+const TEXT_LIMIT: usize = 512 << 20;
 
 /// What the caller wants of a reader.
 #[derive(Clone, Copy)]

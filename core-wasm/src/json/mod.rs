@@ -49,6 +49,14 @@ impl<'a> Raw<'a> {
         self.text
     }
 
+    /// Whether both have the same text. WebAssembly's own `==` goes byte by byte.
+    pub fn is_written_like(self, other: Raw) -> bool {
+        let [(a, a_end), (b, b_end)] = [self.text, other.text].map(|t| t.as_bytes().as_chunks());
+        let same =
+            |(a, b): (&[u8; 16], &[u8; 16])| u128::from_le_bytes(*a) == u128::from_le_bytes(*b);
+        a.len() == b.len() && a.iter().zip(b).all(same) && a_end == b_end
+    }
+
     pub fn is_map(self) -> bool {
         self.text.starts_with('{')
     }
@@ -64,13 +72,13 @@ impl<'a> Raw<'a> {
     /// The items of a list. Anything else has none.
     pub fn items(self) -> impl Iterator<Item = Raw<'a>> {
         let mut cursor = Cursor::inside(self, self.is_list());
-        std::iter::from_fn(move || cursor.next())
+        std::iter::from_fn(move || cursor.item())
     }
 
     /// The members of a map, in the order of the text. Anything else has none.
     pub fn members(self) -> impl Iterator<Item = (Cow<'a, str>, Raw<'a>)> {
         let mut cursor = Cursor::inside(self, self.is_map());
-        std::iter::from_fn(move || Some((cursor.next()?.as_str()?, cursor.next()?)))
+        std::iter::from_fn(move || cursor.member())
     }
 
     /// The members of these names, in one pass. One that is null counts as missing.
@@ -114,22 +122,50 @@ impl<'a> Cursor<'a> {
         Self { container, at: if enter { 0 } else { container.text.len() } }
     }
 
-    fn next(&mut self) -> Option<Raw<'a>> {
-        let Raw { text, offset, spans } = self.container;
-        let bytes = text.as_bytes();
+    #[inline(never)]
+    fn item(&mut self) -> Option<Raw<'a>> {
+        self.value()
+    }
+
+    #[inline(never)]
+    fn member(&mut self) -> Option<(Cow<'a, str>, Raw<'a>)> {
+        let text = self.container.text;
+        self.advance().filter(|first| *first == b'"')?;
+        let start = self.at + 1;
+        let plain = scan::plain_end(text.as_bytes(), start);
+        let key = if text.as_bytes().get(plain) == Some(&b'"') {
+            self.at = plain + 1;
+            Cow::Borrowed(text.get(start..plain)?)
+        } else {
+            self.at = scan::string_end(text.as_bytes(), plain).ok()?;
+            unescape(text.get(start..self.at - 1)?)
+        };
+        Some((key, self.value()?))
+    }
+
+    /// Moves to the next key or value, and gives its first byte.
+    #[inline(always)]
+    fn advance(&mut self) -> Option<u8> {
+        let bytes = self.container.text.as_bytes();
         // The text is well formed, so this is a bracket, a comma or a colon.
         scan::token(bytes, &mut self.at).ok()?;
         self.at += 1;
-        let first = scan::token(bytes, &mut self.at).ok()?;
+        scan::token(bytes, &mut self.at).ok()
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Option<Raw<'a>> {
+        let first = self.advance()?;
+        let Raw { text, offset, spans } = self.container;
         let (start, mut inner) = (self.at, &[][..]);
         self.at = match (first, spans.split_first()) {
-            (b'"', _) => scan::string_end(bytes, start + 1).ok()?,
+            (b'"', _) => scan::string_end(text.as_bytes(), start + 1).ok()?,
             (b']' | b'}', _) => return None,
             (_, Some((span, later))) if span.start as usize == offset + start => {
                 (inner, self.container.spans) = later.split_at_checked(span.inner as usize)?;
                 span.end as usize - offset
             }
-            _ => scan::skip(bytes, start)?,
+            _ => scan::skip(text.as_bytes(), start)?,
         };
         Some(Raw { text: text.get(start..self.at)?, offset: offset + start, spans: inner })
     }

@@ -20,8 +20,7 @@ use crate::{
 /// The drift output is a refreshing plan. If it repairs drift, it is the plan that gets applied,
 /// and so it takes the place of the preview.
 pub fn read(task: Task, preview: Raw, drift: Option<&str>) -> Result<Reading, Unreadable> {
-    let plan = Plan::new(preview)?;
-    let plain = read_plan(&Lens::new(task, secrets::collect(&plan)?), &plan)?;
+    let (plain, _) = read_plan(task, &Plan::new(preview)?)?;
     match drift {
         Some(text) => {
             let plain = plain.settle()?;
@@ -34,33 +33,43 @@ pub fn read(task: Task, preview: Raw, drift: Option<&str>) -> Result<Reading, Un
 fn read_repair(task: Task, text: &str, plain: &Reading) -> Result<Option<Reading>, Unreadable> {
     let document = input::document(text, is_plan)?;
     let plan = Plan::new(document.root())?;
-    let lens = Lens::new(task, secrets::collect(&plan)?);
-    let mut repair = read_plan(&lens, &plan)?.settle()?;
+    let (repair, lens) = read_plan(task, &plan)?;
+    let mut repair = repair.settle()?;
     repair.drift = drift::repaired(&lens, &plan, &repair, plain)?;
     repair.repairs_only = plain.standing() == Standing::InSync;
     repair.exceptions.insert(Exception::PlanDrift);
     Ok((!repair.drift.is_empty()).then_some(repair))
 }
 
-fn read_plan(lens: &Lens, plan: &Plan) -> Result<Reading, Unreadable> {
+fn read_plan<'t>(task: Task<'t>, plan: &Plan) -> Result<(Reading, Lens<'t>), Unreadable> {
+    // Every secret must be known before the first change is read.
+    let (mut secrets, mut touched) = (secrets::collect(plan)?, Vec::new());
+    for json in plan.changes() {
+        let resource = Resource::new(json)?;
+        secrets::of_step(&mut secrets, &resource.step);
+        touched.extend((!resource.is_untouched()).then_some(json));
+    }
+    let lens = Lens::new(task, secrets);
+
     let mut reading = Reading::new(Format::OpenTofu);
     reading.exceptions.extend(plan.is_old.then_some(Exception::OldPlanFormat));
-    for resource in plan.changes() {
-        read_resource(lens, resource?, &mut reading)?;
+    reading.changes.reserve_exact(touched.len());
+    for json in touched {
+        read_resource(&lens, Resource::new(json)?, &mut reading)?;
     }
     for (name, output) in plan.outputs.into_iter().flat_map(Raw::members) {
         let step = Step::new(output)?;
         if step.words() != ["no-op", "", ""] {
-            let mut seal = Seal::new(lens);
+            let mut seal = Seal::new(&lens);
             seal.fact("actions", &step.actions);
             seal.sides(Op::Update, step.sides());
             reading.detail(DetailKind::Output, &name, seal)?;
         }
     }
     for action in plan.actions.into_iter().flat_map(Raw::items) {
-        read_action(lens, action, &mut reading)?;
+        read_action(&lens, action, &mut reading)?;
     }
-    Ok(reading)
+    Ok((reading, lens))
 }
 
 fn read_resource(lens: &Lens, resource: Resource, reading: &mut Reading) -> Result<(), Unreadable> {

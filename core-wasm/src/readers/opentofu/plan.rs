@@ -98,8 +98,9 @@ impl<'a> Plan<'a> {
         })
     }
 
-    pub fn changes(&self) -> impl Iterator<Item = Result<Resource<'a>, Unreadable>> + use<'a> {
-        self.resource_changes.into_iter().flat_map(Raw::items).map(Resource::new)
+    /// The items of `resource_changes`, each for [`Resource::new`].
+    pub fn changes(&self) -> impl Iterator<Item = Raw<'a>> + use<'a> {
+        self.resource_changes.into_iter().flat_map(Raw::items)
     }
 
     pub fn drift(&self) -> impl Iterator<Item = Result<Resource<'a>, Unreadable>> + use<'a> {
@@ -121,7 +122,7 @@ pub struct Resource<'a> {
 }
 
 impl<'a> Resource<'a> {
-    fn new(json: Raw<'a>) -> Result<Self, Unreadable> {
+    pub fn new(json: Raw<'a>) -> Result<Self, Unreadable> {
         let [address, mode, kind, name, provider, change, module, deposed, previous] = json.pick([
             "address",
             "mode",
@@ -151,6 +152,13 @@ impl<'a> Resource<'a> {
             provider,
             step: Step::new(change.ok_or_else(|| misshapen("a resource has no `change`"))?)?,
         })
+    }
+
+    /// Whether the plan lists it only to say that it stays as it is.
+    pub fn is_untouched(&self) -> bool {
+        self.step.words() == ["no-op", "", ""]
+            && self.previous_address.is_none()
+            && self.step.importing.is_none()
     }
 
     pub fn address(&self) -> String {
@@ -244,18 +252,18 @@ impl<'a> Step<'a> {
         else {
             return self.sides();
         };
-        let [before, after]: [Map<Raw>; 2] = [before, after].map(|side| side.members().collect());
-        let mut kept = [Vec::new(), Vec::new()];
-        for ((side, other), kept) in [(&before, &after), (&after, &before)].iter().zip(&mut kept) {
-            for (key, json) in side.iter() {
-                if other.get(key).is_none_or(|other| other.text() != json.text())
-                    || masks.iter().any(|mask| mask.at(key).has_true())
-                {
-                    kept.push((Cow::Owned(key.to_owned()), json.value()));
-                }
-            }
-        }
-        let [before, after] = kept.map(|members| Value::Map(members.into_iter().collect()));
+        let mut before: Map<_> = before.members().map(|(key, old)| (key, Some(old))).collect();
+        let mut after: Map<_> = after.members().map(|(key, new)| (key, Some(new))).collect();
+        after.retain(|key, new| {
+            let is_marked = || masks.iter().any(|mask| mask.at(key).has_true());
+            let alike =
+                |old: &mut Raw| new.is_some_and(|new| new.is_written_like(*old)) && !is_marked();
+            before.get_mut(key).and_then(|old| old.take_if(alike)).is_none()
+        });
+        let [before, after] = [before, after].map(|side| {
+            let left = side.into_iter().filter_map(|(key, json)| Some((key, json?.value())));
+            Value::Map(left.collect())
+        });
         Sides {
             before,
             after,

@@ -9,9 +9,10 @@ use crate::{
     value::{Map, Value},
 };
 
+/// Those outside `resource_changes`.
 pub fn collect(plan: &Plan) -> Result<Secrets, Unreadable> {
     let mut secrets = Secrets::default();
-    for resource in plan.changes().chain(plan.drift()) {
+    for resource in plan.drift() {
         of_step(&mut secrets, &resource?.step);
     }
     for (_, output) in plan.outputs.into_iter().flat_map(Raw::members) {
@@ -40,7 +41,7 @@ fn below<'a>(json: Option<Raw<'a>>, keys: &[&str]) -> Option<Raw<'a>> {
     keys.iter().try_fold(json?, |json, key| json.get(key))
 }
 
-fn of_step(secrets: &mut Secrets, step: &Step) {
+pub fn of_step(secrets: &mut Secrets, step: &Step) {
     marked(secrets, step.before, &step.before_secret);
     marked(secrets, step.after, &step.after_secret);
 }
