@@ -1,7 +1,7 @@
 //! `sluiceway verify`, as a reviewer runs it.
 
 use serde_json::{Value, json};
-use sluiceway::host::{Core, MODULE};
+use sluiceway::host::Core;
 use sluiceway_testkit::sandbox::{Ran, Sandbox};
 use sluiceway_wire::review::Diff;
 
@@ -173,19 +173,37 @@ fn two_outputs_are_compared_path_by_path() {
     ran.exits(1).says("ingress[0], in the seal").says("thing.b: only in the second output");
 }
 
+/// A module with this one reply, which is much quicker to compile than a second real one.
+fn module_replying(reply: &str) -> Vec<u8> {
+    let number = |n: usize| [n as u8 | 0x80, (n >> 7) as u8];
+    let sized = |bytes: &[u8]| [&number(bytes.len()), bytes].concat();
+    // The allocator returns 16384, and the call returns the start of the memory.
+    let allocate = sized(b"\0\x41\x80\x80\x01\x0B");
+    let call = sized(&[b"\0\x41\0\x41", &number(reply.len())[..], b"\x0B"].concat());
+    let sections: [(u8, &[u8]); 6] = [
+        (1, b"\x02\x60\x02\x7F\x7F\x01\x7F\x60\x02\x7F\x7F\x02\x7F\x7F"),
+        (3, b"\x02\0\x01"),
+        (5, b"\x01\0\x01"),
+        (7, b"\x03\x06memory\x02\0\x11__wbindgen_malloc\0\0\x04call\0\x01"),
+        (10, &[vec![2], allocate, call].concat()),
+        (11, &[b"\x01\0\x41\0\x0B".to_vec(), sized(reply.as_bytes())].concat()),
+    ];
+    let sections = sections.into_iter().flat_map(|(id, body)| [vec![id], sized(body)].concat());
+    b"\0asm\x01\0\0\0".iter().copied().chain(sections).collect()
+}
+
 #[test]
-fn another_build_of_the_module_names_itself() {
+fn another_build_of_the_module_answers_and_names_itself() {
     let desk = desk();
-    // A custom section changes the bytes and not the rules.
-    desk.write("other.wasm", [MODULE, b"\0\x02\x01x"].concat());
-    let other =
-        desk.run(&["verify", "--stack", STACK, "--json", "--core", "other.wasm", "v2.json"]);
-    let other = other.ok().json();
-    assert_eq!(other["hash"], json!(ticked().hash));
-    assert_ne!(other["core"], json!(Core::start().id()));
-    desk.run(&["verify", "--stack", STACK, "--core", "v3.json", "v2.json"])
-        .exits(2)
-        .says("could not load");
+    let verify = |more: &[&str]| {
+        desk.run(&[&["verify", "--stack", STACK, "--json", "v2.json"], more].concat())
+    };
+    let report = with(verify(&[]).ok().json(), json!({"hash": "0123456789abcdef"}));
+    let module = module_replying(&json!({"answer": {"Ok": report}}).to_string());
+    desk.write("other.wasm", &module);
+    let other = verify(&["--core", "other.wasm"]).ok().json();
+    assert_eq!([&other["hash"], &other["core"]], ["0123456789abcdef", &sha256(module)[..16]]);
+    verify(&["--core", "v3.json"]).exits(2).says("could not load");
 }
 
 #[test]

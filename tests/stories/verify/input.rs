@@ -114,9 +114,3 @@ fn an_endless_pipe_is_refused_at_the_limit() {
     let why = Core::start().call_with(&request(&[]), vec![endless]).unwrap().unwrap_err();
     assert_eq!((why.kind, why.cause.contains("256 MiB")), (UnreadableKind::TooLarge, true));
 }
-
-#[test]
-fn a_small_plan_cannot_ask_for_endless_paths() {
-    let plan = plan_of(create(json!({"k".repeat(1 << 20): vec![0; 100_000]})));
-    assert_eq!(refused(plan.to_string(), "limit").kind, UnreadableKind::TooLarge);
-}

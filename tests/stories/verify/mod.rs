@@ -3,7 +3,9 @@
 mod command;
 mod drift;
 mod files;
+mod host;
 mod input;
+mod limits;
 mod model;
 mod plans;
 mod properties;

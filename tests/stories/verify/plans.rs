@@ -1,7 +1,6 @@
 //! The shapes that plans come in, against texts written by hand.
 
 use serde_json::{Value, json};
-use sluiceway::host::Core;
 use sluiceway_wire::review::{Op, Read, Standing, Tracking, UnreadableKind};
 
 use super::support::*;
@@ -168,8 +167,7 @@ fn a_plan_that_cannot_be_trusted_is_never_in_sync() {
 fn the_switch_takes_away_fingerprint_and_seal_and_leaves_the_hash() {
     let plan = plan_of(create(json!({"image": "v2"})));
     let off = Read { value_fingerprint: false, ..request(&[]) };
-    let diff =
-        Core::start().read(&off, plan.to_string().as_bytes(), None, Some(b"k")).unwrap().unwrap();
+    let diff = call(&off, &[Some(plan.to_string().as_bytes()), None, Some(b"k")]).unwrap().unwrap();
     assert_eq!((diff.hash, diff.fingerprint, diff.seal), (read(&plan).hash, None, None));
     assert!(!diff.keyed);
 }

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
-use sluiceway::host::Core;
 use sluiceway_wire::{
     Digest,
     review::{DetailKind, Standing},
@@ -138,7 +137,7 @@ fn a_key_makes_fingerprint_and_seal_hmacs_of_the_same_texts() {
     let fingerprinted = json!({"changes": [change], "stackId": STACK}).to_string();
     let sealed = r#"{"changes":[{"address":"thing.a","facts":{"actions":["create"]},"values":[{"new":{"v":1},"path":""}]}],"details":[],"drift":[],"stackId":"app:prod"}"#;
     let keyed =
-        |key: &str| Core::start().read(&request(&[]), plan.as_bytes(), None, Some(key.as_bytes()));
+        |key: &str| call(&request(&[]), &[Some(plan.as_bytes()), None, Some(key.as_bytes())]);
     for key in ["the key", "the key\n", "the key\r\n"] {
         let diff = keyed(key).unwrap().unwrap();
         assert_eq!((diff.hash, diff.keyed), (read(&plan).hash, true));

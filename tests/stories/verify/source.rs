@@ -1,9 +1,8 @@
 //! The source digest, against its documented text.
 
-use sluiceway::host::Core;
 use sluiceway_wire::review::{SourceFile, SourceSet, Sources};
 
-use super::support::{digest, sha256};
+use super::support::{call, digest, sha256};
 
 fn file(path: &str, blob: &str) -> SourceFile {
     SourceFile { path: path.into(), mode: "100644".into(), blob: blob.into() }
@@ -21,5 +20,5 @@ fn the_source_digest_is_that_of_the_documented_text_in_any_order_of_files() {
         sha256("100644 1a web/a.tf\x00100644 2b web/b.tf\0"),
         sha256("100644 3c Makefile\0"),
     );
-    assert_eq!(Core::start().call(&sources).unwrap()[0], digest(&text));
+    assert_eq!(call(&sources, &[]).unwrap()[0], digest(&text));
 }

@@ -2,15 +2,16 @@
 
 use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
-use sluiceway::host::{Attachment, Core};
 use sluiceway_wire::{
     Digest,
     review::{Diff, Explain, Hints, Read, Report, Unreadable, Verify},
 };
 
+pub use super::host::call;
+
 pub const STACK: &str = "app:prod";
 
-pub fn sha256(text: &str) -> String {
+pub fn sha256(text: impl AsRef<[u8]>) -> String {
     Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -52,7 +53,7 @@ pub fn request(patterns: &[&str]) -> Read {
 }
 
 pub fn try_read(output: impl AsRef<[u8]>) -> Result<Diff, Unreadable> {
-    Core::start().read(&request(&[]), output.as_ref(), None, None).unwrap()
+    call(&request(&[]), &[Some(output.as_ref())]).unwrap()
 }
 
 pub fn read(output: &impl ToString) -> Diff {
@@ -61,19 +62,19 @@ pub fn read(output: &impl ToString) -> Diff {
 
 pub fn read_showing(output: &impl ToString, patterns: &[&str]) -> Diff {
     let output = output.to_string();
-    Core::start().read(&request(patterns), output.as_bytes(), None, None).unwrap().unwrap()
+    call(&request(patterns), &[Some(output.as_bytes())]).unwrap().unwrap()
 }
 
 pub fn read_with_drift(preview: &Value, drift: &Value) -> Result<Diff, Unreadable> {
     let (preview, drift) = (preview.to_string(), drift.to_string());
-    Core::start().read(&request(&[]), preview.as_bytes(), Some(drift.as_bytes()), None).unwrap()
+    call(&request(&[]), &[Some(preview.as_bytes()), Some(drift.as_bytes())]).unwrap()
 }
 
 /// The report on this output with all that a reviewer may see.
 pub fn revealed(output: impl AsRef<[u8]>) -> Result<Report, Unreadable> {
     let explain = Some(Explain { reveal: true, ..Explain::default() });
-    let call = Verify { stack: Some(STACK.into()), explain, ..Verify::default() };
-    Core::start().call_with(&call, vec![Attachment::Bytes(output.as_ref())]).unwrap()
+    let request = Verify { stack: Some(STACK.into()), explain, ..Verify::default() };
+    call(&request, &[Some(output.as_ref())]).unwrap()
 }
 
 /// The text of the seal of this output.
