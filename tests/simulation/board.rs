@@ -69,7 +69,8 @@ impl World {
         (page, (start > 0).then(|| start.to_string()))
     }
 
-    fn open(&mut self, by: &Who, new: NewRecord<'_>) -> Record {
+    /// `before` is how many records there were when the job first sent this one.
+    fn open(&mut self, by: &Who, new: NewRecord<'_>, before: usize) -> Record {
         // Through the stored form, so that a key which that drops is lost here too.
         let stored = serde_json::to_value(new.payload.stored()).unwrap();
         let record = Record {
@@ -88,7 +89,7 @@ impl World {
         self.sink("a record", &stored.to_string());
 
         let stack = setup::stack_named(new.stack.as_str()).unwrap();
-        let grounds = self.judge_an_opening(by, stack, new.payload);
+        let grounds = self.judge_an_opening(by, stack, new.payload, before);
         let statuses = vec![(self.now(), None)];
         self.records.push(Stored { record: record.clone(), stack, statuses, grounds });
         record
@@ -149,10 +150,15 @@ impl Board for Job {
         Ok(self.dashboard().await?.unwrap())
     }
 
-    async fn write_dashboard(&self, _: &Dashboard, body: &str, _: Author) -> Result<Dashboard> {
+    async fn write_dashboard(&self, seen: &Dashboard, body: &str, _: Author) -> Result<Dashboard> {
         let doing = "write the dashboard";
         self.sim.writing.notify_waiters();
-        let write = |world: &mut World| world.save(&self.who.name, Editor::Sluiceway, body);
+        let write = |world: &mut World| {
+            // The local board compares under a lock.
+            if self.forge().is_some() || world.body == seen.body {
+                world.save(&self.who.name, Editor::Sluiceway, body);
+            }
+        };
         if self.try_once(doing, write).await == Err(Fault::Refused) {
             return Err(BoardError::new(doing, "the board gave an error"));
         }
@@ -197,7 +203,7 @@ impl Board for Job {
                 .find(|one| one.stack == *new.stack && one.payload.as_ref() == Some(new.payload))
                 .cloned()
         };
-        let post = || self.send("open a record", |world| world.open(&self.who, new));
+        let post = || self.send("open a record", |world| world.open(&self.who, new, before));
         let record = send_once(PAUSE, post, || self.ask("look for a record", landed)).await?;
         let status = Some(self.set_status(&record, State::Queued, "").await?);
         Ok(Record { status, ..record })

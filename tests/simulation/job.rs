@@ -1,8 +1,9 @@
 //! One process, and the faults that it meets. It is the board, the forge, the tool and the log of
 //! its flow.
 
-use std::{ops::Range, time::Duration};
+use std::{collections::BTreeSet, ops::Range, time::Duration};
 
+use jiff::Timestamp;
 use sluiceway::{
     board::{self, BoardError, github::Missed},
     flow::{self, Context, Mode, Options, Report},
@@ -26,6 +27,17 @@ pub enum Fault {
     RateLimited,
 }
 
+/// The faults that a script asks for, beside those of the weather.
+#[derive(Default)]
+pub struct Plot {
+    /// The runs, by number, whose jobs die at their next step.
+    pub killed: BTreeSet<u64>,
+    /// The runs whose jobs take no step.
+    pub held: BTreeSet<u64>,
+    /// The request that always fails.
+    pub refused: Option<&'static str>,
+}
+
 #[derive(Clone)]
 pub struct Job {
     pub sim: Sim,
@@ -43,6 +55,7 @@ pub struct Who {
     pub commit: usize,
     /// The step at which it began. It has seen nothing older.
     pub since: usize,
+    pub began: Timestamp,
 }
 
 impl Job {
@@ -51,7 +64,7 @@ impl Job {
         let name = format!("run {id} {name}");
         let mut world = sim.world();
         world.tell(&name, format_args!("begins at commit {commit}"));
-        let who = Who { name, run: id, event, commit, since: world.step() };
+        let who = Who { name, run: id, event, commit, since: world.step(), began: world.now() };
         let (killed, stop) = Default::default();
         Self { sim: sim.clone(), who, killed, stop }
     }
@@ -94,11 +107,18 @@ impl Job {
 
     /// Time passes. The job may be cancelled or killed in it, and a killed one never goes on.
     pub async fn pass(&self, millis: Range<u64>) {
+        let run = self.who.run.0.get();
         self.sim.wait(millis).await;
+        while self.sim.world().plot.held.contains(&run) {
+            self.sim.wait(100..200).await;
+        }
         {
             let mut world = self.sim.world();
+            if world.plot.killed.contains(&run) {
+                self.killed.cancel();
+            }
             let rate = world.weather.deaths;
-            if world.chance(rate / 2) {
+            if world.chance(rate) {
                 let (token, what) = match world.dice.u8(..4) {
                     0 => (&self.stop, "jobs cancelled"),
                     _ => (&self.killed, "jobs killed"),
@@ -138,6 +158,9 @@ impl Job {
     }
 
     fn fault(&self, world: &mut World, doing: &str) -> Option<Fault> {
+        if world.plot.refused == Some(doing) {
+            return Some(Fault::Refused);
+        }
         let rate = world.weather.requests;
         if !world.chance(rate) {
             return None;

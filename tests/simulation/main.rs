@@ -10,6 +10,7 @@ mod board;
 mod cloud;
 mod code;
 mod forge;
+mod found;
 mod job;
 mod oracle;
 mod page;

@@ -53,6 +53,7 @@ pub struct Weather {
     pub lag: Duration,
 }
 
+#[derive(Clone)]
 pub struct Setup {
     pub shape: Shape,
     /// Whether the workflow has the concurrency groups of the examples.
@@ -75,11 +76,12 @@ impl Setup {
         };
         let stacks = (0..count).map(rules).collect();
         let mut one_of = |rates: [u32; 4]| dice.choice(rates).unwrap();
+        let lags = if shape == Shape::Local { [0; 4] } else { [0, 0, 500, 3000] };
         let weather = Weather {
             requests: one_of([0, 0, 30, 100]),
-            deaths: one_of([0, 0, 10, 30]),
+            deaths: one_of([0, 0, 5, 15]),
             tools: one_of([0, 0, 50, 200]),
-            lag: Duration::from_millis(one_of([0, 0, 0, 2000]).into()),
+            lag: Duration::from_millis(one_of(lags).into()),
         };
         let groups = shape != Shape::Local && dice.u8(..3) > 0;
         Self { shape, groups, pool: dice.usize(1..=3), stacks, weather }

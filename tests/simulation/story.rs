@@ -48,7 +48,13 @@ pub fn play(
             sim.world().judge_the_quiet();
 
             sim.world().weather = Weather::default();
+            let records = sim.world().records.len();
             one_more_run(sim).await;
+            sim.world().judge_the_records();
+            // Jobs that deploy what was left can overwrite each other, and a race is a fault too.
+            if sim.setup.shape == Shape::Split && sim.world().records.len() > records {
+                one_more_run(sim).await;
+            }
             sim.world().judge_the_end();
         });
         let ended = tokio::time::timeout(LONGEST, acts.catch_unwind()).await;

@@ -18,6 +18,7 @@ use crate::{
     cloud::{Change, Cloud},
     code::Commit,
     forge::Pull,
+    job::Plot,
     oracle::Oracle,
     setup::{Setup, Weather},
     workflow::{Event, Groups},
@@ -57,6 +58,7 @@ pub struct World {
     pub dice: Rng,
     /// Fair before the first scan is over, and after the last person has gone.
     pub weather: Weather,
+    pub plot: Plot,
     began: Instant,
     /// One line for each step. Its length is the story's logical clock.
     pub story: Vec<String>,
@@ -91,6 +93,7 @@ impl World {
             setup,
             dice,
             weather: Weather::default(),
+            plot: Plot::default(),
             began: Instant::now(),
             story: Vec::new(),
             tally: BTreeMap::new(),

@@ -44,10 +44,12 @@ impl World {
         if let Some(other) = &self.clouds[stack].busy {
             return Err((2, format!("while {other} deploys it too")));
         }
-        let record = self.records.iter().find(|one| {
+        let record = self.records.iter().position(|one| {
             one.stack == stack && one.is_for(job) && one.state() == Some(State::InProgress)
         });
-        let grounds = &record.ok_or((2, "without holding its lock".to_owned()))?.grounds;
+        let record = record.ok_or((2, "without holding its lock".to_owned()))?;
+        self.records[record].grounds.deployed = true;
+        let grounds = &self.records[record].grounds;
 
         let leaves = &self.oracle.leaves;
         let mut fitting = grounds.leaves.clone();

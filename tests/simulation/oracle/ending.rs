@@ -19,6 +19,12 @@ impl World {
         }
     }
 
+    pub fn judge_the_records(&mut self) {
+        if let Err(how) = self.no_record_is_open() {
+            self.broke(5, how);
+        }
+    }
+
     pub fn judge_the_end(&mut self) {
         if let Some(leave) = self.oracle.leaves.iter().find(|leave| !leave.answered) {
             let (by, stack) = (leave.by.clone(), STACKS[leave.stack]);

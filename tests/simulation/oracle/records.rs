@@ -1,5 +1,6 @@
 //! Which leave each record stands on, and whether the way in which it ends is true.
 
+use jiff::Timestamp;
 use sluiceway::board::{State, Status};
 use sluiceway_wire::payload::Payload;
 
@@ -20,8 +21,9 @@ pub struct Grounds {
     /// At its job's preview, the change was the very one that was ticked.
     pub as_ticked: bool,
     opened_by: String,
-    opened_at: usize,
-    ended_at: Option<usize>,
+    ended_at: Option<Timestamp>,
+    /// Its tool has deployed, or begun to.
+    pub deployed: bool,
 }
 
 impl Stored {
@@ -54,16 +56,27 @@ impl Stored {
 }
 
 impl World {
-    pub fn judge_an_opening(&mut self, by: &Who, stack: usize, payload: &Payload) -> Grounds {
-        let own = || self.records.iter().filter(|earlier| earlier.stack == stack);
-        let twice = own().any(|one| one.grounds.opened_by == by.name && one.payload() == payload);
+    /// The records from `sent` on were opened since the job first sent this one.
+    pub fn judge_an_opening(
+        &mut self,
+        by: &Who,
+        stack: usize,
+        payload: &Payload,
+        sent: usize,
+    ) -> Grounds {
+        let same = |one: &Stored| one.stack == stack && one.payload() == payload;
+        let twice =
+            self.records[sent..].iter().any(|one| same(one) && one.grounds.opened_by == by.name);
 
-        let mut grounds =
-            Grounds { opened_by: by.name.clone(), opened_at: self.step(), ..Grounds::default() };
-        let seen_open = |one: &&Stored| one.grounds.ended_at.is_none_or(|at| at > by.since);
-        for earlier in own().filter(|one| one.leads_on()).filter(seen_open) {
+        let mut grounds = Grounds { opened_by: by.name.clone(), ..Grounds::default() };
+        // The oldest list of records that this job can have been given.
+        let listed = by.began - self.setup.weather.lag;
+        let own = self.records.iter().filter(|one| one.stack == stack && one.leads_on());
+        for earlier in own.filter(|one| one.grounds.ended_at.is_none_or(|at| at >= listed)) {
             grounds.leaves.extend(&earlier.grounds.leaves);
-            if matches!(earlier.payload(), Payload::Deploy(_)) {
+            if let (Payload::Deploy(queued), Payload::Deploy(new)) = (earlier.payload(), payload)
+                && queued.tick == new.tick
+            {
                 grounds.handed_off = true;
                 grounds.waits_for.extend(&earlier.grounds.waits_for);
             }
@@ -73,9 +86,8 @@ impl World {
         grounds.leaves.retain(|&at| leaves[at].stack == stack && leaves[at].by == payload.ticker());
 
         if !grounds.handed_off {
-            let known = |one: &&Stored| {
-                one.grounds.opened_at < by.since || one.grounds.opened_by == by.name
-            };
+            let known =
+                |one: &&Stored| one.record.created_at < listed || one.grounds.opened_by == by.name;
             let under_way = self.records.iter().filter(|one| one.is_open()).filter(known);
             grounds.waits_for = under_way
                 .map(|one| one.stack)
@@ -91,7 +103,7 @@ impl World {
 
     /// Before the status is stored.
     pub fn judge_a_status(&mut self, by: &Who, at: usize, status: &Status) {
-        let (step, Stored { stack, record, grounds, .. }) = (self.step(), &self.records[at]);
+        let (now, Stored { stack, record, grounds, .. }) = (self.now(), &self.records[at]);
         let (stack, id, text) = (*stack, record.id, status.description.as_str());
         if matches!(status.state, State::Queued | State::InProgress) {
             self.records[at].grounds.ended_at = None;
@@ -104,6 +116,12 @@ impl World {
         let branch_moved = (by.commit..=self.tip()).any(|later| code(later) != code(by.commit));
         let untrue = grounds.as_ticked && (text == IN_SYNC || refused);
         let leaves = grounds.leaves.clone();
+        if grounds.deployed
+            && self.records[at].state() == Some(State::Success)
+            && status.state != State::Success
+        {
+            self.broke(5, format_args!("record {id} went out, and now says `{text}`"));
+        }
         if untrue && !(text == MOVED && branch_moved) {
             self.broke(4, format_args!("record {id} says `{text}` of the change that was ticked"));
         }
@@ -111,7 +129,7 @@ impl World {
             self.count("refusals");
         }
 
-        self.records[at].grounds.ended_at.get_or_insert(step);
+        self.records[at].grounds.ended_at.get_or_insert(now);
         if status.state != State::Inactive || text == DUPLICATE {
             leaves.into_iter().for_each(|at| self.oracle.leaves[at].answered = true);
         }
