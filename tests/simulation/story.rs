@@ -7,7 +7,7 @@ use futures_util::{FutureExt, StreamExt, stream::FuturesUnordered};
 
 use crate::{
     people,
-    setup::{Setup, Weather},
+    setup::{Setup, Shape, Weather},
     workflow::{self, Event},
     world::Sim,
 };

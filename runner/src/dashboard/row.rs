@@ -66,6 +66,8 @@ pub enum NotPreviewed {
     DeployEnded,
     /// What Sluiceway last wrote for it is lost.
     RowLost,
+    /// A scan of another commit drew the row that a narrowed scan meant to carry.
+    Overtaken,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -44,9 +44,8 @@ pub async fn deploy(
     answers: Option<Answers>,
     report: &mut Report,
 ) {
-    let wanted = first.iter().map(|record| record.stack.clone()).collect();
     let (live, records) =
-        tokio::join!(Live::read(flow.board, flow.core), queue::read(flow, wanted));
+        tokio::join!(Live::read(flow.board, flow.core), queue::read_through(flow, &first));
 
     let (tell, news) = mpsc::unbounded_channel();
     let mut drawn = Report::default();
@@ -141,7 +140,11 @@ async fn next_layer(flow: &Flow<'_>) -> (Report, Result<Records, Error>) {
         let mut records = queue::read(flow, Vec::new()).await?;
         queue::advance(flow, &mut records, Ready::Deploy, &mut layer).await?;
         // Whether a record may be taken is judged on a list that was read after it was opened.
-        if layer.started.is_empty() { Ok(records) } else { queue::read(flow, Vec::new()).await }
+        if layer.started.is_empty() {
+            Ok(records)
+        } else {
+            queue::read_through(flow, &layer.started).await
+        }
     };
     let records = records.await;
     (layer, records)

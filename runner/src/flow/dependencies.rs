@@ -23,7 +23,8 @@ pub fn of(
     let left_off = body.root.as_ref().map(|root| root.left_off).unwrap_or_default();
     let by_its_row = |dependency: &StackId| match body.rows.get(dependency) {
         Some(row) => match row.marker.state {
-            Some(RowState::Pending) => true,
+            // A row that is deploying may have a record that the list does not show yet.
+            Some(RowState::Pending | RowState::Deploying | RowState::Queued) => true,
             Some(RowState::InSync | RowState::Drift) => false,
             // The row has had no preview since a deploy, so the deploy's record must tell.
             _ => records.newest(dependency).is_some_and(|last| stand(last) != Stand::Succeeded),

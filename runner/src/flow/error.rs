@@ -17,6 +17,8 @@ pub enum Error {
     Contended,
     #[error("there is no record {0}")]
     NoRecord(u64),
+    #[error("the list of records does not show record {0}, so another run may be deploying")]
+    NotListed(u64),
     #[error("{stack} cannot be ticked: {why}")]
     NotTickable { stack: String, why: String },
     #[error("could not check whether {0} may tick, so their box was cleared")]
@@ -37,7 +39,7 @@ impl Error {
             Self::Contended => Some("run it again, and look whether a box needs ticking again"),
             Self::NoRecord(_) => Some("take the id from the `matrix` output of this run's resolve"),
             Self::NotTickable { .. } => Some("`sluiceway status` shows the rows that have a box"),
-            Self::Unverified(_) => Some("tick it again"),
+            Self::Unverified(_) | Self::NotListed(_) => Some("tick it again"),
             Self::Previews(_) => Some("the log above has the cause of each"),
             Self::Core(_) | Self::Checkout(_) | Self::Stopped => None,
         }

@@ -77,6 +77,11 @@ async fn auto(flow: &Flow<'_>, ticks: Option<bool>, scan: Option<&Scan>, report:
     if let Some(request) = scan.filter(|_| !flow.stop.is_cancelled()) {
         let result = scan::scan(flow, request, report).await;
         report.note(result);
+        // It may have queued a record, or ended a merge that others wait behind.
+        if flow.ledger.has_written() && chain::untouched(report).is_empty() {
+            let result = queue::advance_afresh(flow, Ready::Deploy, report).await;
+            report.note(result);
+        }
         deploy_started(flow, None, report).await;
     }
 }

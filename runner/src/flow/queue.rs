@@ -1,6 +1,6 @@
 //! Opening records, and moving queued ones along.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use sluiceway_wire::{
     StackId,
@@ -15,10 +15,13 @@ use super::{
     records::{Records, queued, started},
     report::{Attempt, Report},
 };
-use crate::board::{NewRecord, Record};
+use crate::board::{NewRecord, Record, RecordId};
 
 /// A workflow's matrix takes no more jobs than this.
 const MOST_JOBS: usize = 256;
+
+/// The seconds to wait for a list of records to catch up, before each further read.
+const LAG_PAUSES: [u64; 5] = [1, 2, 4, 8, 16];
 
 /// How many records one run may open.
 pub fn limit(flow: &Flow<'_>) -> Option<usize> {
@@ -51,6 +54,22 @@ pub async fn read(flow: &Flow<'_>, mut wanted: Vec<StackId>) -> Result<Records, 
     }
     wanted.extend(unseen);
     Ok(flow.ledger.read(&wanted).await?)
+}
+
+/// Reads a list on which it can be judged whether `own` may deploy. The lower id wins, so the list
+/// must have every earlier record. A list that lags has those once it has `own`.
+pub async fn read_through(flow: &Flow<'_>, own: &[Record]) -> Result<Records, Error> {
+    let newest = own.iter().map(|record| record.id).max().unwrap_or(RecordId(0));
+    let mut pauses = LAG_PAUSES.into_iter();
+    loop {
+        let records = read(flow, own.iter().map(|record| record.stack.clone()).collect()).await?;
+        if records.listed_through() >= newest {
+            return Ok(records);
+        }
+        let pause = pauses.next().ok_or(Error::NotListed(newest.0))?;
+        let waited = flow.stop.run_until_cancelled(tokio::time::sleep(Duration::from_secs(pause)));
+        waited.await.ok_or(Error::Stopped)?;
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,6 +131,16 @@ pub async fn advance(
             return Ok(());
         }
     }
+}
+
+/// [`advance`] on a new list. What a record waits for may have ended since the last, with nobody
+/// left to start it.
+pub async fn advance_afresh(
+    flow: &Flow<'_>,
+    ready: Ready,
+    report: &mut Report,
+) -> Result<(), Error> {
+    advance(flow, &mut read(flow, Vec::new()).await?, ready, report).await
 }
 
 /// Ends a record that never reached its tool. Only this run's own count against it.

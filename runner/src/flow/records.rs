@@ -75,12 +75,15 @@ impl<'a> Ledger<'a> {
 pub struct Records {
     /// Each list is sorted by id.
     by_stack: BTreeMap<StackId, Vec<Record>>,
+    /// The newest record that the board listed, before the run's own writes were added.
+    newest_listed: Option<RecordId>,
 }
 
 impl FromIterator<Record> for Records {
     fn from_iter<I: IntoIterator<Item = Record>>(all: I) -> Self {
         let mut records = Self::default();
         all.into_iter().for_each(|record| records.learn(&record));
+        records.newest_listed = Some(records.watermark());
         records
     }
 }
@@ -113,6 +116,10 @@ impl Records {
     /// Every record that is opened later has a higher id than this.
     pub fn watermark(&self) -> RecordId {
         self.all().map(|record| record.id).max().unwrap_or(RecordId(0))
+    }
+
+    pub fn listed_through(&self) -> RecordId {
+        self.newest_listed.unwrap_or(RecordId(0))
     }
 
     /// The record that locks the stack. Of several, the one that is deploying, else the newest.

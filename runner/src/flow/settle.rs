@@ -10,6 +10,7 @@ use super::{
     records::{Records, started},
     report::Report,
 };
+use crate::board::Record;
 
 /// Ends this run's own open records, and whatever waits behind them.
 pub async fn settle(
@@ -24,7 +25,7 @@ pub async fn settle(
             match attempt.and_then(|attempt| attempt.ending.as_ref()) {
                 // The board refused this result the first time.
                 Some(reason) => drop(flow.ledger.end(record, reason).await?),
-                None => queue::end(flow, record, Reason::RunEnded, report).await?,
+                None => end_abandoned(flow, record, report).await?,
             }
         }
     }
@@ -45,15 +46,19 @@ pub async fn sweep(
             None => flow.board.run_is_over(run).await?,
         };
         over.insert(run, is_over);
-        if !is_over {
-            continue;
-        }
-        // The run may have ended it between our read and its own end.
-        match flow.board.record(record.id).await? {
-            Some(now) if now.is_open() => queue::end(flow, &now, Reason::RunEnded, report).await?,
-            Some(now) => drop(flow.ledger.remember(now)),
-            None => {}
+        if is_over {
+            end_abandoned(flow, record, report).await?;
         }
     }
     queue::advance(flow, records, Ready::Leave, report).await
+}
+
+/// The record may have a result that the list did not show, and a status would replace it.
+async fn end_abandoned(flow: &Flow<'_>, record: &Record, report: &mut Report) -> Result<(), Error> {
+    match flow.board.record(record.id).await? {
+        Some(now) if now.is_open() => queue::end(flow, &now, Reason::RunEnded, report).await?,
+        Some(now) => drop(flow.ledger.remember(now)),
+        None => {}
+    }
+    Ok(())
 }

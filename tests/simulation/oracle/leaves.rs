@@ -149,7 +149,7 @@ impl World {
             // A dependency with nothing waiting, or whose preview fails, holds nothing back.
             leave.waits_for.retain(|&other| {
                 page.find(Kind::Row(other)).is_some_and(|row| match row.key("state") {
-                    "preview-failed" => row.first_line.contains("no preview since"),
+                    "preview-failed" => row.first_line.contains("no preview since its deploy"),
                     state => !matches!(state, "in-sync" | "drift"),
                 })
             });

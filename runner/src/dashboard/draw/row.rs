@@ -137,6 +137,9 @@ fn headline(row: &Row, marker: &RowMarker, level: Level, look: &Look) -> String 
         ],
         Content::NotPreviewed(why) => vec![Some(match why {
             NotPreviewed::DeployEnded => format!("no preview since its deploy ended, {NEXT_SCAN}"),
+            NotPreviewed::Overtaken => {
+                format!("no preview since two scans overlapped, {NEXT_SCAN}")
+            }
             NotPreviewed::RowLost => format!("its row was lost in an edit, {NEXT_SCAN}"),
         })],
         Content::Deploying { stage, who, run } => {

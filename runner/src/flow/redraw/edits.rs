@@ -21,6 +21,8 @@ pub struct Edits {
     pub rows: BTreeMap<StackId, Fresh>,
     /// Stacks whose last row is out of date, and so must not be carried.
     pub due: BTreeSet<StackId>,
+    /// The commit that a scan compared with, to choose the rows that it carries.
+    pub narrowed_from: Option<String>,
     /// What became of ticks. An answer holds only while the box has that very tick.
     pub answers: BTreeMap<Line, (Ticker, Answer)>,
     /// The pull requests to offer, if they were read.

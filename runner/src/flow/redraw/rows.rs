@@ -93,6 +93,9 @@ fn without_lock(drawing: &Drawing<'_>, stack: &StackId) -> Option<Placed> {
         (Some(fresh), _) if still_true(drawing, fresh) => Some(Placed::Fresh(fresh.row.clone())),
         (Some(_), _) => bare(ended),
         _ if edits.due.contains(stack) => bare(ended),
+        (_, Some(_)) if scanned_meanwhile(drawing) => {
+            bare(Content::NotPreviewed(NotPreviewed::Overtaken))
+        }
         (_, Some(row)) if !shows_a_deploy(row) => Some(Placed::Carried(row.clone())),
         (_, Some(_)) if deployed_what_was_scanned(drawing, stack) => bare(Content::InSync),
         (_, Some(_)) => bare(ended),
@@ -101,6 +104,15 @@ fn without_lock(drawing: &Drawing<'_>, stack: &StackId) -> Option<Placed> {
         }
         (_, None) => None,
     }
+}
+
+/// A narrowed scan may carry only the rows of the commit that it compared with, or of its own.
+fn scanned_meanwhile(Drawing { flow, live, edits, .. }: &Drawing<'_>) -> bool {
+    edits
+        .narrowed_from
+        .as_deref()
+        .zip(live.scanned_commit())
+        .is_some_and(|(base, scanned)| scanned != base && scanned != flow.checkout.commit())
 }
 
 fn still_true(Drawing { flow, records, root, .. }: &Drawing<'_>, fresh: &Fresh) -> bool {

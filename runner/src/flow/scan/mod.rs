@@ -79,6 +79,7 @@ async fn steps(
     let full = scope.stacks.len() == flow.repo.stacks().len();
     let mut edits =
         Edits { scan: Some(ScanMark::Done { full }), due: scope.stacks, ..Edits::default() };
+    edits.narrowed_from = live.scanned_commit().filter(|_| !full).map(str::to_owned);
     let mut to_preview = edits.due.clone();
 
     // A deploy that ends during the scan makes its stack's preview stale. Such a stack gets one
