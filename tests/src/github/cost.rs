@@ -16,6 +16,9 @@ const ROUND_TRIP: Duration = Duration::from_millis(100);
 pub fn quiet_scan() -> Vec<Exchange> {
     let workflow = in_use();
     workflow.push("Start").auto().ok();
+    // So that the issue has more edits than one request reads.
+    workflow.tick("ticker", &["sluiceway:rescan"]).auto().ok();
+    workflow.dispatched().unwrap().auto().ok();
     let (step, requests) = workflow.github.requests_of(|| workflow.schedule().auto().ok());
     assert_eq!(step.result()["stacks"].as_array().unwrap().len(), STACKS);
     assert_eq!(step.output("dashboard-changed"), "false");

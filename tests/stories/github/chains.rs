@@ -19,7 +19,8 @@ fn local_file(workflow: &Workflow, stack: &str, content: &str) {
     workflow.repo.write(format!("{stack}/main.tf"), resource);
 }
 
-fn a_queued_repair_keeps_its_drift_across_runs(program: &str, name: &str) {
+/// First in one run, then in a run for each layer.
+fn a_queued_repair_keeps_its_drift(program: &str, name: &str) {
     let Some(_) = tool(program) else { return };
     let workflow = Workflow::new(Sandbox::new());
     let stacks = [("a", "[]"), ("b", "[a]"), ("c", "[b]")];
@@ -32,13 +33,28 @@ fn a_queued_repair_keeps_its_drift_across_runs(program: &str, name: &str) {
     workflow.tick("ticker", &["a", "b", "c"]).auto().ok();
     assert!(workflow.dispatched().is_none());
 
-    local_file(&workflow, "a", "v2");
-    local_file(&workflow, "c", "v2");
-    drop(workflow.push("Release v2"));
-    fs::write(workflow.repo.outside("b"), "edited by hand").unwrap();
-    workflow.schedule().auto().ok();
-    assert_eq!(rows(&workflow), ["a: pending", "b: drift", "c: pending"]);
+    // The middle one has drifted, between two that are pending.
+    let release = |version: &str| {
+        local_file(&workflow, "a", version);
+        local_file(&workflow, "c", version);
+        drop(workflow.push("Release"));
+        fs::write(workflow.repo.outside("b"), "edited by hand").unwrap();
+        workflow.schedule().auto().ok();
+        assert_eq!(rows(&workflow), ["a: pending", "b: drift", "c: pending"]);
+    };
+    let is_repaired = |version: &str, repairs: usize| {
+        assert!(workflow.dispatched().is_none());
+        let files = ["a", "b", "c"].map(|stack| workflow.repo.read(workflow.repo.outside(stack)));
+        assert_eq!(files, [version, "v1", version]);
+        assert_eq!(rows(&workflow), ["a: in-sync", "b: in-sync", "c: in-sync"]);
+        assert_eq!(workflow.github.body().matches("drift fixed").count(), repairs);
+    };
 
+    release("v2");
+    workflow.tick("reviewer", &["a", "b", "c"]).auto().ok();
+    is_repaired("v2", 1);
+
+    release("v3");
     let earlier = records(&workflow).len();
     all_ok(workflow.tick("reviewer", &["a", "b", "c"]).split());
     assert_eq!(rows(&workflow), ["a: in-sync", "b: queued", "c: queued"]);
@@ -49,12 +65,7 @@ fn a_queued_repair_keeps_its_drift_across_runs(program: &str, name: &str) {
         run.apply(id).run().ok();
         run.job("settle").run().ok();
     }
-    assert!(workflow.dispatched().is_none());
-
-    let files = ["a", "b", "c"].map(|stack| workflow.repo.read(workflow.repo.outside(stack)));
-    assert_eq!(files, ["v2", "v1", "v2"]);
-    assert_eq!(rows(&workflow), ["a: in-sync", "b: in-sync", "c: in-sync"]);
-    assert_has(&workflow.github.body(), "drift fixed");
+    is_repaired("v3", 2);
     let handed_off = "inactive, started in a later run";
     let expected = [
         "a: success",
@@ -75,13 +86,13 @@ fn a_queued_repair_keeps_its_drift_across_runs(program: &str, name: &str) {
 }
 
 #[test]
-fn a_queued_repair_keeps_its_drift_across_runs_with_opentofu() {
-    a_queued_repair_keeps_its_drift_across_runs("tofu", "opentofu");
+fn a_queued_repair_keeps_its_drift_with_opentofu() {
+    a_queued_repair_keeps_its_drift("tofu", "opentofu");
 }
 
 #[test]
-fn a_queued_repair_keeps_its_drift_across_runs_with_terraform() {
-    a_queued_repair_keeps_its_drift_across_runs("terraform", "terraform");
+fn a_queued_repair_keeps_its_drift_with_terraform() {
+    a_queued_repair_keeps_its_drift("terraform", "terraform");
 }
 
 #[test]

@@ -1,6 +1,10 @@
 //! What a scan previews, and how its rows explain themselves.
 
-use sluiceway_testkit::github::Step;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use sluiceway_testkit::github::{Step, Workflow};
+use sluiceway_testkit::sandbox::{Sandbox, tool};
 
 use super::{assert_has, assert_lacks, repository, row, rows, scanned, set};
 
@@ -115,4 +119,34 @@ fn history_is_read_back_to_the_last_deploy_and_no_further() {
     workflow.tick("ticker", &["web"]).auto().ok();
     let body = workflow.github.body();
     assert_has(body.split_once("shipped").unwrap().1, &push.commit[..7]);
+}
+
+#[test]
+fn a_failed_preview_gets_a_second_try_and_a_held_lock_is_no_failure() {
+    let Some(tofu) = tool("tofu") else { return };
+    let mut workflow = Workflow::new(Sandbox::new());
+    workflow.repo.write(
+        "sluiceway.yaml",
+        "stacks: [{ path: busy, tool: opentofu }, \
+        { path: flaky, tool: opentofu }, { path: web, tool: files }]",
+    );
+    set(&workflow, "web", "v1");
+    for stack in ["busy", "flaky"] {
+        workflow.repo.write(format!("{stack}/main.tf"), "resource \"terraform_data\" \"it\" {}");
+    }
+    // The first plan of `flaky` fails, and someone else holds the state of `busy`.
+    let wrapper = workflow.repo.outside("bin/tofu");
+    let hiccup = "[ \"${PWD##*/} $1\" = 'flaky plan' ] && mkdir tried 2>/dev/null && exit 1";
+    workflow.repo.write(&wrapper, format!("#!/bin/sh\n{hiccup}\nexec {tofu:?} \"$@\"\n"));
+    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:/usr/bin:/bin", workflow.repo.outside("bin").display());
+    workflow.repo.env("PATH", path);
+    let run = workflow.push("Start");
+    let job = run.job("auto").input("strict", "true");
+    let state = fs::File::create(workflow.workspace().join("busy/terraform.tfstate")).unwrap();
+    rustix::fs::fcntl_lock(&state, rustix::fs::FlockOperation::LockExclusive).unwrap();
+
+    let step = job.run().ok().says("Trying busy, flaky once more");
+    assert_eq!((step.output("pending"), step.output("preview-failed")), ("2", "0"));
+    assert!(row(&workflow, "busy").marker.busy);
 }
