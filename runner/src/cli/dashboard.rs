@@ -45,8 +45,13 @@ pub async fn status(place: &Place, args: StatusArgs) -> Result<Exit, Failure> {
     let repo = Repo::load(&root).map_err(Failure::bad_input)?;
     let board = place.board(&root, &repo.settings, repo.stacks(), Use::Read)?;
     let status = flow::status(&*board, &core, repo.settings.dashboard.recently_deployed).await?;
-    let facts =
-        Facts { body: &status.body, trail: &status.trail, location: &status.location, repo: &repo };
+    let facts = Facts {
+        body: &status.body,
+        void_ticks: &status.void_ticks,
+        trail: &status.trail,
+        location: &status.location,
+        repo: &repo,
+    };
     show(&facts, args.json)?;
     Ok(Exit::Success)
 }

@@ -67,7 +67,8 @@ impl Counts {
     /// `2 pending, 9 in sync`.
     pub fn text(&self) -> String {
         let named = self.named().into_iter().filter(|(count, _)| *count > 0);
-        named.map(|(count, name)| format!("{count} {name}")).collect::<Vec<_>>().join(", ")
+        let named: Vec<_> = named.map(|(count, name)| format!("{count} {name}")).collect();
+        if named.is_empty() { "no stacks".to_owned() } else { named.join(", ") }
     }
 }
 

@@ -309,6 +309,14 @@ fn the_file_itself_may_be_what_is_wrong() {
 }
 
 #[test]
+fn what_pasting_does_to_a_config_is_named() {
+    let spaced = repository("dashboard:\n  title:\u{a0}Deploys\n  pin: true\n");
+    assert!(refusal(&spaced).contains("line 2 has a no-break space"));
+    let fenced = repository("```yaml\ndeploys: true\n```\n");
+    assert!(refusal(&fenced).contains("Markdown fence on line 1"));
+}
+
+#[test]
 fn a_broken_config_still_names_its_dashboard() {
     let sandbox = repository("{ dashboard: { label: infra, timeZone: nowhere }, stacks: 5 }");
     let dashboard = fallback_settings(sandbox.root()).dashboard;

@@ -79,6 +79,15 @@ fn a_newer_dashboard_or_ledger_is_refused_and_left_untouched() {
 }
 
 #[test]
+fn status_tells_an_edit_from_the_way_that_a_file_was_saved() {
+    let sandbox = first_version();
+    sandbox.replace(DASHBOARD, "last deploy failed", "last\u{a0}deploy\u{a0}failed");
+    sandbox.run(&["status"]).ok().says("[x] web").never_says("does not count");
+    sandbox.replace(DASHBOARD, "1 create <!--", "harmless <!--");
+    sandbox.run(&["status"]).ok().says("[ ] web  1 create").says("is out of date: web.");
+}
+
+#[test]
 fn a_scan_redraws_a_damaged_or_deleted_dashboard_with_every_record() {
     let sandbox = first_version();
     let (text, trail) = (sandbox.read(DASHBOARD), columns(&sandbox, "trail", &["record"]));

@@ -18,6 +18,8 @@ use crate::{
 #[derive(Debug, Clone, Copy)]
 pub struct Facts<'a> {
     pub body: &'a Body,
+    /// Rows whose box has an x that does not count.
+    pub void_ticks: &'a [StackId],
     /// Newest first.
     pub trail: &'a [TrailLine],
     /// The URL, or the file's path.
@@ -36,6 +38,7 @@ struct Document<'a> {
     /// The commit of the last scan.
     commit: Option<&'a str>,
     rows: Vec<Row<'a>>,
+    void_ticks: &'a [StackId],
     left_off: usize,
     trail: Vec<Deploy<'a>>,
 }
@@ -96,6 +99,7 @@ impl<'a> Document<'a> {
             dashboard: facts.location,
             commit: root.and_then(|root| root.scan.as_ref()).map(|scan| scan.sha.as_str()),
             rows: rows.collect(),
+            void_ticks: facts.void_ticks,
             left_off: root.map_or(0, |root| root.left_off.rows()),
             trail: trail.collect(),
         }

@@ -63,7 +63,7 @@ fn header(facts: &Facts) -> Vec<String> {
         format!("scanned{what} on {} · ", time(facts, scan.at))
     });
     let mut lines = vec![
-        style(if counts.is_empty() { "No rows" } else { &counts }).bold().to_string(),
+        style(counts).bold().to_string(),
         dim(&one_line(&format!("{}{}", scanned.unwrap_or_default(), facts.location))),
     ];
     let warnings = [
@@ -76,6 +76,10 @@ fn header(facts: &Facts) -> Vec<String> {
             .body
             .notice
             .map(|_| "The last run failed, so the rows may be out of date.".to_owned()),
+        (!facts.void_ticks.is_empty()).then(|| {
+            let stacks = some_of(facts.void_ticks.iter().map(name), MOST_IN_SYNC);
+            format!("A tick does not count on a row that was edited or is out of date: {stacks}.")
+        }),
         root.running.map(|scan| format!("A scan is running since {}.", time(facts, scan.at))),
         (root.left_off.rows() > 0)
             .then(|| format!("Left off for lack of room: {}.", root.left_off.text())),

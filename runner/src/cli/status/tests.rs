@@ -16,7 +16,13 @@ fn with_facts<T>(page: &Page, edges: &[(&str, &[&str])], then: impl FnOnce(&Fact
 
 fn in_repo<T>(page: &Page, repo: &Repo, then: impl FnOnce(&Facts) -> T) -> T {
     let body = &Body::parse(&Setup::github().draw(page));
-    then(&Facts { body, trail: &page.trail, location: ".sluiceway/dashboard.md", repo })
+    then(&Facts {
+        body,
+        void_ticks: &[],
+        trail: &page.trail,
+        location: ".sluiceway/dashboard.md",
+        repo,
+    })
 }
 
 fn uncoloured(facts: &Facts) -> String {

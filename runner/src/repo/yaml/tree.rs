@@ -10,6 +10,7 @@ use saphyr_parser::{Event, Marker, Parser, ScalarStyle, StrInput, Tag};
 
 use super::problem::{Place, Problem};
 
+const NOT_YAML: &str = "not YAML";
 const MAX_DEPTH: usize = 128;
 /// What anchors and aliases may copy in all, in bytes of memory.
 const MAX_COPIED: usize = 64 << 20;
@@ -111,9 +112,25 @@ pub fn parse_all(text: &str) -> Result<Vec<Node>, Vec<Problem>> {
     match builder.documents() {
         Ok(documents) if builder.problems.is_empty() => return Ok(documents),
         Ok(_) => {}
-        Err(fatal) => builder.problems.push(fatal),
+        Err(fatal) => builder.problems.push(with_likely_cause(fatal, text)),
     }
     Err(builder.problems)
+}
+
+/// Pasted text breaks in ways that the parser notices only a line later, or that nobody can see.
+fn with_likely_cause(mut problem: Problem, text: &str) -> Problem {
+    let is_syntax = problem.message.starts_with(NOT_YAML);
+    let last = problem.place.at.filter(|_| is_syntax).map_or(0, |at| at.line);
+    let cause = text.lines().zip(1..=last).find_map(|(line, number)| {
+        let code = line.split('#').next()?;
+        if code.starts_with("```") {
+            return Some(format!("; remove the Markdown fence on line {number}"));
+        }
+        let advice = || format!("; line {number} has a no-break space, so type its spaces again");
+        code.contains('\u{a0}').then(advice)
+    });
+    problem.message.extend(cause);
+    problem
 }
 
 struct Builder<'a> {
@@ -132,7 +149,7 @@ impl<'a> Builder<'a> {
                 Err(too_deep(Position::of(error.marker())))
             }
             Some(Err(error)) => {
-                Err(Position::of(error.marker()).problem(format!("not YAML: {}", error.info())))
+                Err(Position::of(error.marker()).problem(format!("{NOT_YAML}: {}", error.info())))
             }
             None => Ok((Event::StreamEnd, Position::START)),
         }
@@ -171,7 +188,7 @@ impl<'a> Builder<'a> {
                 self.check_tag(tag.as_deref(), at);
                 (self.mapping(depth)?, anchor)
             }
-            _ => return Err(at.problem("not YAML: a value is missing")),
+            _ => return Err(at.problem(format!("{NOT_YAML}: a value is missing"))),
         };
         let node = Node { at, value };
         if anchor != 0 {
