@@ -6,7 +6,7 @@ mod discovery;
 pub mod git;
 pub mod globs;
 mod hcl;
-mod kustomization;
+pub mod kustomization;
 mod order;
 mod parallel;
 pub mod paths;

@@ -14,7 +14,7 @@ pub use unified::{Pairs, is_diff};
 use crate::{
     change::{Finding, Lens, Seal, Secrets, Task},
     json::{Document, Raw},
-    path::PathSet,
+    path::{self, PathSet, Step},
     reading::Reading,
     value::Value,
 };
@@ -49,6 +49,13 @@ pub fn read_diff(task: Task, text: &str, drift: Option<&str>) -> Result<Reading,
         read_drift(&lens, task, text, &mut reading).map_err(Unreadable::in_drift)?;
         reading.repairs_only = only_repairs(&reading);
     }
+    for (id, path) in &header.dropped {
+        let name = format!("{} loses {path}, which a client-side apply set", id.address());
+        let mut seal = Seal::new(&lens);
+        seal.fact("dropped", &Value::Bool(true));
+        reading.detail(DetailKind::Release, &name, seal)?;
+        reading.repairs_only = false;
+    }
     if header.unlisted && reading.changes.is_empty() {
         reading.detail(
             DetailKind::Release,
@@ -67,6 +74,7 @@ struct Header {
     listed: BTreeSet<Identity>,
     unlisted: bool,
     altered: BTreeSet<Identity>,
+    dropped: Vec<(Identity, String)>,
 }
 
 enum Inventory {
@@ -107,6 +115,13 @@ impl Header {
             listed: identities("listed")?,
             unlisted: header.at("unlisted").is_true(),
             altered: identities("altered")?,
+            dropped: header
+                .at("dropped")
+                .children()
+                .map(|(_, field)| {
+                    Ok((Identity::from_parts(field, field)?, path_of(field.at("path"))))
+                })
+                .collect::<Result<_, Unreadable>>()?,
         })
     }
 
@@ -119,6 +134,19 @@ impl Header {
                 Inventory::Recognised => pair.id.name.starts_with("sluiceway-") && !owner.is_null(),
             }
     }
+}
+
+/// A list of keys and indexes as a path.
+fn path_of(steps: &Value) -> String {
+    let mut path = String::new();
+    for (_, step) in steps.children() {
+        let step = match step {
+            Value::Number(index) => Step::Index(index.parse().unwrap_or_default()),
+            key => Step::Key(key.as_str().unwrap_or_default()),
+        };
+        path::push(&mut path, step);
+    }
+    path
 }
 
 fn changes<'a>(

@@ -12,7 +12,13 @@ pub const HEADER: &str = "# sluiceway kubectl ";
 
 pub fn is_diff(text: &str) -> bool {
     let text = text.trim_start();
-    text.starts_with(HEADER) || !text.starts_with('{') && text.contains("\n+++ ")
+    // A shell's trace has lines that start with `+++ ` too, but never below one with `--- `.
+    let names_two_files = |(at, _)| {
+        let before = text.get(..at).and_then(|before| before.rsplit('\n').next());
+        before.is_some_and(|line| line.starts_with("--- "))
+    };
+    text.starts_with(HEADER)
+        || !text.starts_with('{') && text.match_indices("\n+++ ").any(names_two_files)
 }
 
 /// Each object of a diff, read only when it is asked for.

@@ -11,6 +11,16 @@ const UNREACHABLE: [&str; 5] = [
 ];
 const NOT_ALLOWED: [&str; 4] =
     ["must be logged in", "provide credentials", "(Unauthorized)", "is forbidden: User"];
+const INVALID: [&str; 8] = [
+    "is invalid",
+    "failed to create typed patch object",
+    "no matches for kind",
+    "(NotFound): namespaces",
+    "does not match the namespace",
+    "execution error at",
+    "parse error at",
+    "don't meet the specifications of the schema",
+];
 
 pub fn says(finished: &Finished, phrase: &str) -> bool {
     String::from_utf8_lossy(&finished.stderr.bytes).contains(phrase)
@@ -22,7 +32,10 @@ pub fn of(finished: &Finished) -> Option<PreviewFailure> {
         return Some(PreviewFailure::Authentication);
     }
     // A server that cannot dial its webhook has been reached.
-    (says_any(&UNREACHABLE) && !says(finished, "webhook")).then_some(PreviewFailure::Unreachable)
+    if says_any(&UNREACHABLE) && !says(finished, "webhook") {
+        return Some(PreviewFailure::Unreachable);
+    }
+    says_any(&INVALID).then_some(PreviewFailure::Configuration)
 }
 
 /// The stdout of a command that talks to the cluster and must succeed.

@@ -14,7 +14,7 @@ pub struct Foundations {
     cluster_scoped: BTreeSet<(String, String)>,
 }
 
-pub fn is_foundation(object: &Object) -> bool {
+fn is_foundation(object: &Object) -> bool {
     object.id.is_namespace() || object.id.is_definition()
 }
 

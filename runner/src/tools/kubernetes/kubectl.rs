@@ -72,7 +72,7 @@ impl<'a> Kubectl<'a> {
     /// An empty local patch turns YAML into objects by kubectl's own rules, where `on` is true.
     async fn read(&mut self, patch: Command) -> Result<Vec<Object>, PreviewFailure> {
         let command = patch.args(["--local", "--type=merge", "--patch={}", "--output=json"]);
-        let read = self.run_expecting("read", command, "no objects passed").await?;
+        let read = self.run_expecting("read", command, &["no objects passed"]).await?;
         let refuse = |why: &str| PreviewFailure::Refused(why.to_owned());
         let json =
             read.map_err(|_| refuse("a manifest is not valid YAML, or not a Kubernetes object"))?;
@@ -90,8 +90,8 @@ impl<'a> Kubectl<'a> {
             "--show-managed-fields",
             "--output=json",
         ]);
-        let got =
-            self.run_expecting("get", feed(command, lines(&stubs)), "no matches for kind").await?;
+        let unknown_kind = ["no matches for kind", "ensure CRDs are installed first"];
+        let got = self.run_expecting("get", feed(command, lines(&stubs)), &unknown_kind).await?;
         self.objects(&got?)
     }
 
@@ -236,17 +236,19 @@ impl<'a> Kubectl<'a> {
         self.cx.run_with(step, command, log).await
     }
 
-    /// A command whose only errors hold this phrase has succeeded.
+    /// A command whose only errors hold these phrases has succeeded.
     async fn run_expecting(
         &self,
         step: &str,
         command: Command,
-        phrase: &str,
+        phrases: &[&str],
     ) -> Result<Result<Vec<u8>, PreviewFailure>, RunError> {
         let finished = self.cx.run_with(step, command.output_limit(256 << 20), |_| {}).await?;
         let errors = String::from_utf8_lossy(&finished.stderr.bytes);
         let mut errors = errors.lines().filter(|line| !line.starts_with("Warning:")).peekable();
-        if errors.peek().is_some() && errors.all(|line| line.contains(phrase)) {
+        if errors.peek().is_some()
+            && errors.all(|line| phrases.iter().any(|phrase| line.contains(phrase)))
+        {
             return Ok(Ok(finished.stdout.bytes));
         }
         self.scrubber.log(self.cx, step, &finished.stderr, finished.code != Some(0));

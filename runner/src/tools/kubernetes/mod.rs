@@ -1,6 +1,7 @@
 //! Kubernetes manifests and kustomizations, through kubectl and server-side apply.
 
 pub(super) mod cause;
+mod client_side;
 mod deploy;
 mod files;
 pub(super) mod foundations;
@@ -11,13 +12,14 @@ mod report;
 mod scrub;
 mod secret_refs;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sluiceway_wire::review::{Format, Hints};
 
 use self::{
+    client_side::Dropped,
     deploy::Judged,
-    foundations::{Foundations, is_foundation},
+    foundations::Foundations,
     inventory::{Inventory, Pruning},
     object::Identity,
     secret_refs::Referring,
@@ -37,15 +39,12 @@ pub(super) async fn preview(
     let inventory = options
         .prune
         .then(|| Inventory::empty(cx.repository().unwrap_or_default(), &cx.stack().id));
-    let mut wanted: Vec<_> = set
-        .iter()
-        .filter(|object| is_foundation(object) || object.id.is_secret())
-        .cloned()
-        .collect();
+    let mut wanted: Vec<_> = set.iter().map(|object| object.id.stub()).collect();
     wanted.extend(inventory.iter().map(|inventory| inventory.id.stub()));
     let live = kubectl.get(&wanted).await?;
     let foundations = Foundations::find(&kubectl, &set, &live).await?;
     let secrets = referring(cx, &kubectl, &set, &live).await?;
+    let dropped = dropped(&kubectl, &set, &live).await?;
 
     let inventory = inventory.map(|inventory| inventory.read(&live)).transpose().map_err(|_| {
         PreviewFailure::Refused(
@@ -80,6 +79,7 @@ pub(super) async fn preview(
         inventory: inventory.as_ref().map(|inventory| inventory.id.name.as_str()),
         listed: inventory.as_ref().filter(|_| drift).map_or(&[], |inventory| &inventory.listed),
         unlisted,
+        dropped: &dropped,
         altered: &altered.map(|secret| secret.written.id.clone()).collect::<Vec<_>>(),
     };
     let preview = report::write(&header, &diff, &as_written, &pruning.delete);
@@ -109,6 +109,9 @@ async fn render(
     options: &KubectlOptions,
 ) -> Result<Vec<Object>, PreviewFailure> {
     let set = if files::is_kustomization(&cx.dir()) {
+        if let Some(bomb) = files::alias_bomb(cx.root(), &cx.stack().path) {
+            return Err(refuse(cx, &bomb, "a manifest's aliases expand past the limit"));
+        }
         kubectl.read_text(kubectl.kustomize().await?).await?
     } else {
         let files = files::manifests(&cx.dir(), options.recursive).map_err(|error| {
@@ -143,13 +146,35 @@ async fn referring(
         return Ok(Vec::new());
     }
     let default = kubectl.default_namespace().await?;
+    let live: BTreeMap<_, _> = live.iter().map(|live| (live.id.key(""), live)).collect();
     let of = |written: &Object| {
-        let live = live.iter().find(|live| live.id.key("") == written.id.key(&default));
+        let live = live.get(&written.id.key(&default)).copied();
         Referring::of(written, &default, live).transpose()
     };
     let found: Result<_, _> = set.iter().filter_map(of).collect();
     found
         .map_err(|problem| refuse(cx, &problem, "a secret reference in the manifests is not valid"))
+}
+
+/// What the deploy removes from the objects that it takes over from a client-side apply.
+async fn dropped<'a>(
+    kubectl: &Kubectl<'_>,
+    set: &[Object],
+    live: &'a [Object],
+) -> Result<Vec<Dropped<'a>>, PreviewFailure> {
+    let held = live.iter().filter(|live| client_side::holds(live));
+    let held: BTreeMap<_, _> = held.map(|live| (live.id.key(""), live)).collect();
+    if held.is_empty() {
+        return Ok(Vec::new());
+    }
+    let default = kubectl.default_namespace().await?;
+    let of = |written: &Object| {
+        let (group, kind, namespace, name) = written.id.key(&default);
+        let live =
+            [namespace, ""].iter().find_map(|at| held.get(&(group, kind, *at, name)).copied())?;
+        Some(client_side::dropped(live, written))
+    };
+    Ok(set.iter().filter_map(of).flatten().collect())
 }
 
 /// The objects that the server can judge now, and those that are shown as they are written.

@@ -3,7 +3,10 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::object::{Identity, Object};
+use super::{
+    client_side::Dropped,
+    object::{Identity, Object},
+};
 
 /// The first line. With it, the report gives its digests with no repository at hand.
 #[derive(Serialize)]
@@ -16,6 +19,8 @@ pub struct Header<'a> {
     pub listed: &'a [Identity],
     /// The inventory lacks an object of the set, which could then never be pruned.
     pub unlisted: bool,
+    /// What the deploy removes although the diff keeps it.
+    pub dropped: &'a [Dropped<'a>],
     /// Secrets with a referenced value that someone else has set or removed.
     pub altered: &'a [Identity],
 }
