@@ -119,16 +119,7 @@ impl<'a> Helm<'a> {
         } else {
             self.upgrade(chart).args(["--dry-run=server", "--output=json"])
         };
-        let rendered = self.run("render", command.output_limit(256 << 20)).await?;
-        if rendered.code != Some(0)
-            && ["YAML parse error", "failed to parse"]
-                .iter()
-                .any(|phrase| cause::says(&rendered, phrase))
-        {
-            return Err(PreviewFailure::Refused(
-                "a values file or a rendered template is not valid YAML".to_owned(),
-            ));
-        }
+        let rendered = self.run_templates(command).await?;
         if before_crds {
             let text = String::from_utf8(cause::output(rendered)?);
             return text.map(Rendering::whole).map_err(|_| PreviewFailure::Unreadable);
@@ -144,7 +135,7 @@ impl<'a> Helm<'a> {
         }
         // `show` knows no values, and would list the CRDs of a subchart that is off.
         let template = self.with_chart("template", chart).arg("--include-crds");
-        let all = cause::output(self.run("render", template).await?)?;
+        let all = cause::output(self.run_templates(template).await?)?;
         Ok(from_crds_folders(&String::from_utf8_lossy(&all)).into_bytes())
     }
 
@@ -176,6 +167,17 @@ impl<'a> Helm<'a> {
     /// Without `--reset-values`, an upgrade with no values reuses those of the last release.
     fn upgrade(&self, chart: &Chart) -> Command {
         self.with_chart("upgrade", chart).args(["--install", "--reset-values"])
+    }
+
+    async fn run_templates(&self, command: Command) -> Result<Finished, PreviewFailure> {
+        let rendered = self.run("render", command.output_limit(256 << 20)).await?;
+        let phrases = ["YAML parse error", "failed to parse"];
+        if rendered.code != Some(0) && phrases.iter().any(|phrase| cause::says(&rendered, phrase)) {
+            return Err(PreviewFailure::Refused(
+                "a values file or a rendered template is not valid YAML".to_owned(),
+            ));
+        }
+        Ok(rendered)
     }
 
     async fn run(&self, step: &str, command: Command) -> Result<Finished, RunError> {

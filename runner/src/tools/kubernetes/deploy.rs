@@ -30,7 +30,7 @@ pub struct Judged {
 impl Change for Judged {
     /// A repair is the same: the set takes back what it names.
     async fn deploy(self: Box<Self>, cx: &Context<'_>, _repair: bool) -> Result<(), DeployFailure> {
-        let Self { options, mut scrubber, foundations, set, secrets, prune, pruned_inventory } =
+        let Self { options, mut scrubber, foundations, mut set, secrets, prune, pruned_inventory } =
             *self;
         let mut values = BTreeMap::new();
         for reference in secrets.iter().flat_map(|secret| secret.references.values()) {
@@ -45,8 +45,15 @@ impl Change for Judged {
         for secret in &secrets {
             kubectl.apply_as(MANAGER, secret.manifest(&values, secret.borrows_literals())).await?;
         }
+        let borrowing: Vec<_> = secrets.iter().filter(|secret| secret.borrows_literals()).collect();
+        for object in &mut set {
+            if let Some(secret) = borrowing.iter().find(|secret| secret.id_as_written == object.id)
+            {
+                *object = secret.owning_literals();
+            }
+        }
         kubectl.apply(&set).await?;
-        for secret in secrets.iter().filter(|secret| secret.borrows_literals()) {
+        for secret in borrowing {
             kubectl.apply_as(MANAGER, secret.manifest(&values, false)).await?;
         }
         if !prune.is_empty() {

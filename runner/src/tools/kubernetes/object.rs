@@ -118,6 +118,13 @@ impl Object {
         self
     }
 
+    pub fn without(mut self, field: &'static str) -> Self {
+        if let Some(fields) = self.body.as_object_mut() {
+            fields.remove(field);
+        }
+        self
+    }
+
     /// Gives it this namespace unless it names one.
     pub fn in_namespace(mut self, namespace: &str) -> Self {
         if self.id.namespace.is_none() {

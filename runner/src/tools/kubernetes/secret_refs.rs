@@ -77,6 +77,13 @@ impl Referring {
         self.needs_values_to_exist() && literals(&self.written).next().is_some()
     }
 
+    /// The Secret with its own values in `data`. The stack's manager does not come to own what it
+    /// sets by `stringData`, so borrowed values would go when the second manager lets go of them.
+    pub fn owning_literals(&self) -> Object {
+        let data = encoded_literals(&self.written);
+        self.written.clone().with("data", data.into()).without("stringData")
+    }
+
     /// What the second manager applies. `values` has an entry for each reference.
     pub fn manifest(
         &self,
@@ -87,14 +94,7 @@ impl Referring {
         if let Some(kind) = self.written.body().get("type") {
             body["type"] = kind.clone();
         }
-        let mut data = Map::new();
-        for (field, key, value) in literals(&self.written).filter(|_| with_literals) {
-            let encoded = value
-                .as_str()
-                .filter(|_| field == "stringData")
-                .map(|text| BASE64_STANDARD.encode(text));
-            data.insert(key.clone(), encoded.map_or_else(|| value.clone(), Value::from));
-        }
+        let mut data = if with_literals { encoded_literals(&self.written) } else { Map::new() };
         for (key, reference) in &self.references {
             let encoded =
                 values.get(reference).map(|secret| BASE64_STANDARD.encode(secret.expose()));
@@ -121,6 +121,17 @@ fn literals(secret: &Object) -> impl Iterator<Item = (&'static str, &String, &Va
         let values = secret.body()[field].as_object().into_iter().flatten();
         values.map(move |(key, value)| (field, key, value))
     })
+}
+
+fn encoded_literals(secret: &Object) -> Map<String, Value> {
+    let encoded = |(field, key, value): (&str, &String, &Value)| {
+        let plain = value.as_str().filter(|_| field == "stringData");
+        (
+            key.clone(),
+            plain.map_or_else(|| value.clone(), |text| BASE64_STANDARD.encode(text).into()),
+        )
+    };
+    literals(secret).map(encoded).collect()
 }
 
 fn annotated(object: &Object) -> Result<BTreeMap<String, Reference>, String> {
