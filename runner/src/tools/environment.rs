@@ -8,8 +8,9 @@ use crate::{progress::Event, repo::text, secrets::Shipped};
 /// A shorter token is a test's, and would match ordinary values.
 const SHORTEST_TOKEN: usize = 8;
 
-/// The action's inputs, and the files through which a tool could forge the step's outputs.
-const THE_RUNNERS: [&str; 6] = [
+/// A reviewer's key, the action's inputs, and the files through which a tool could forge outputs.
+const THE_RUNNERS: [&str; 7] = [
+    "SLUICEWAY_FINGERPRINT_KEY",
     "INPUT_*",
     "GITHUB_OUTPUT",
     "GITHUB_ENV",

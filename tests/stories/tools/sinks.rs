@@ -1,0 +1,160 @@
+//! A canary goes through a deploy, a refusal and a tool that fails while printing it. Then every
+//! sink is searched.
+
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
+use sluiceway::{secrets::Sink, tools::hex_sha256};
+use sluiceway_testkit::{
+    github::{Step, Workflow},
+    sandbox::{Ran, Sandbox, project_root},
+};
+
+use super::support::*;
+
+const CANARY: &str = "canary\"<4be1d07c>";
+const STACKS: [&str; 4] = ["db", "loud", "moved", "web"];
+
+/// What each sink held at any time, and for which the board has no such thing.
+struct Seen<'a> {
+    repo: &'a Sandbox,
+    checkout: &'a std::path::Path,
+    workflow: Option<&'a Workflow>,
+    steps: &'a [Step],
+    log: String,
+    /// `sluiceway`, as a person runs it against this board.
+    run: &'a dyn Fn(&[&str]) -> Ran,
+}
+
+impl Seen<'_> {
+    /// None where the board has no such sink.
+    fn text(&self, sink: Sink) -> Option<String> {
+        let github = self.workflow.map(|workflow| &workflow.github);
+        let steps =
+            |part: fn(&Step) -> String| github.map(|_| self.steps.iter().map(part).collect());
+        let home = |name| Some(self.repo.read(self.repo.home().join(name)));
+        let local =
+            |name| String::from_utf8_lossy(&std::fs::read(self.repo.path(name)).unwrap()).into();
+        match sink {
+            Sink::EffectiveConfig => Some(self.repo.run(&["check", "--json"]).ok().stdout),
+            Sink::Digests => Some((self.run)(&["status", "--json"]).ok().stdout),
+            Sink::Dashboard => Some(match github {
+                Some(github) => format!("{:?}", github.world().dashboard().revisions),
+                None => self.repo.dashboard(),
+            }),
+            Sink::Comments => github.map(|github| github.comments().concat()),
+            Sink::Records => Some(match github {
+                Some(github) => format!("{:?}", github.deployments()),
+                None => local(".sluiceway/ledger.sqlite"),
+            }),
+            Sink::ResultFile => steps(|step| text_under(&step.temp)).or(Some(self.log.clone())),
+            Sink::Outputs => steps(|step| step.outputs.values().cloned().collect()),
+            Sink::Summary => steps(|step| step.summary.clone()),
+            Sink::PreviewPages => github.map(|github| format!("{:?}", github.world().check_runs)),
+            Sink::Log => Some(self.log.clone()),
+            Sink::AuditReport => {
+                Some((self.run)(&["audit", "--stack", "loud"]).says("loud").to_string())
+            }
+            Sink::KeptToolOutput => {
+                let kept = self.repo.outside("kept");
+                self.repo.run(&["scan", "--keep-output", kept.to_str().unwrap()]).ok();
+                Some(text_under(&kept))
+            }
+            Sink::FilesState => {
+                Some(text_under(&self.checkout.join(".sluiceway/files/.sluiceway")))
+            }
+            Sink::ProcessArguments => home("arguments"),
+            Sink::TemporaryFiles => home("temporary"),
+        }
+    }
+
+    fn assert_clean(&self) {
+        assert_eq!(self.repo.read(self.repo.home().join("received")), CANARY);
+        assert_eq!(self.repo.read(self.checkout.join(".sluiceway/files/key")), CANARY);
+        assert!(self.log.contains("raw *** json \"***\" base64 ***"), "{}", self.log);
+        // The first two are in the value however it is escaped or encoded.
+        let traces = [
+            "4be1d07c",
+            &STANDARD_NO_PAD.encode(CANARY)[..12],
+            &hex_sha256(CANARY.as_bytes())[..12],
+        ];
+        for &sink in Sink::ALL {
+            let Some(text) = self.text(sink) else { continue };
+            assert!(!text.is_empty(), "nothing was written to {sink:?}");
+            assert!(!traces.iter().any(|trace| text.contains(trace)), "{sink:?} holds it:\n{text}");
+        }
+    }
+}
+
+fn repo() -> Option<Sandbox> {
+    let feeds = "secrets: { TF_VAR_password: app/password }";
+    let code = r#"
+        variable "password" { ephemeral = true }
+        resource "terraform_data" "user" {
+          input = "v1"
+          provisioner "local-exec" { command = "printf %s \"$TF_VAR_password\" > $HOME/received" }
+        }"#;
+    let loud =
+        code.replace(r#""printf %s \"$TF_VAR_password\" > $HOME/received""#, r#""sh print.sh""#);
+    let mut repo = Flavour::find("tofu")?.repo(&[
+        ("db", feeds, code),
+        ("loud", feeds, &loud),
+        ("moved", feeds, code),
+    ]);
+    repo.write(
+        "loud/print.sh",
+        r#"v=$TF_VAR_password
+           printf 'raw %s' "${v%????}"; sleep 0.1; printf '%s ' "${v#"${v%????}"}"
+           printf 'json "%s" base64 ' "$(printf %s "$v" | sed 's/"/\\"/; s/</\\u003c/; s/>/\\u003e/')"
+           printf %s "$v" | base64; exit 1"#,
+    );
+    repo.write("web/files.yaml", "files: [{ path: key, secretRef: app/password }]");
+    repo.replace("sluiceway.yaml", "stacks:", "stacks:\n  - { path: web, tool: files }");
+    file_secrets(&mut repo, &[("app/password", CANARY)]);
+    let spy = r#"
+        echo "$*" >> "$HOME/arguments"
+        "$REAL" "$@"; code=$?
+        [ "$1" = apply ] && find "$TMPDIR" -type f -exec cat {} + >> "$HOME/temporary"
+        exit $code"#;
+    wrap_tool(&mut repo, "tofu", spy);
+    Some(repo)
+}
+
+#[test]
+fn no_sink_of_the_local_board_holds_the_value() {
+    let Some(repo) = repo() else { return };
+    repo.commit("Add the stacks");
+    let scan = repo.run(&["scan", "--json"]).ok();
+    repo.tick_all();
+    repo.replace("moved/main.tf", "v1", "v2").commit("Edit after the tick");
+    let applied = repo.apply();
+    applied.ended("db", "deployed", "").ended("loud", "failed", "").ended("moved", "refused", "");
+    let (log, run) = (format!("{scan}{}", applied.ran), &|args: &[&str]| repo.run(args));
+    Seen { repo: &repo, checkout: repo.root(), workflow: None, steps: &[], log, run }
+        .assert_clean();
+}
+
+#[test]
+fn no_sink_of_the_github_board_holds_the_value() {
+    let Some(repo) = repo() else { return };
+    let workflow = Workflow::new(repo);
+    let scan = workflow.push("Add the stacks").auto().ok();
+    workflow.repo.replace("moved/main.tf", "v1", "v2");
+    drop(workflow.push("Edit before the next scan"));
+    let steps = [scan, workflow.tick("ticker", &STACKS).auto().exits(1)];
+    Seen {
+        repo: &workflow.repo,
+        checkout: &workflow.workspace(),
+        workflow: Some(&workflow),
+        steps: &steps,
+        log: steps.iter().map(|step| step.ran.to_string()).collect(),
+        run: &|args| workflow.laptop("reviewer", &[args, &["--board", "github"]].concat()),
+    }
+    .assert_clean();
+}
+
+#[test]
+fn the_docs_list_every_sink() {
+    let docs = std::fs::read_to_string(project_root().join("docs/secrets.md")).unwrap();
+    for sink in Sink::ALL {
+        assert!(docs.contains(&format!("\n- {}", sink.name())), "{sink:?}");
+    }
+}
