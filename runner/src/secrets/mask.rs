@@ -7,7 +7,7 @@ use std::fmt::Write;
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use zeroize::Zeroizing;
 
-use super::Secret;
+use super::{Secret, protocol::without_mark};
 
 type Text = Zeroizing<String>;
 
@@ -26,7 +26,7 @@ impl Masker {
     pub fn add(&mut self, value: &[u8]) -> bool {
         let before = self.spellings.len();
         self.spellings.extend(spellings(value));
-        let text = printable(value);
+        let text = printable(without_mark(value));
         let lines = text.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_PIECE);
         self.spellings.extend(lines.flat_map(escaped));
         self.spellings.sort_unstable_by(|a, b| a.as_str().cmp(b));
@@ -75,7 +75,7 @@ fn printable(bytes: &[u8]) -> Text {
 }
 
 fn spellings(value: &[u8]) -> Vec<Text> {
-    let value = value.trim_ascii();
+    let value = without_mark(value).trim_ascii();
     let mut all = escaped(&String::from_utf8_lossy(value));
     all.push(printable(value));
     for offset in 0..3 {
@@ -153,7 +153,11 @@ mod tests {
             r#"pa\\\"ss\\u003cé\\u003eword"#,
             "pa\"s\u{1b}[31ms<é>word\u{1b}[0m",
         ] {
-            assert_eq!(masked("pa\"ss<é>word\n", &format!("is {output}.")), "is ***.", "{output}");
+            assert_eq!(
+                masked("\u{feff}pa\"ss<é>word\n", &format!("is {output}.")),
+                "is ***.",
+                "{output}"
+            );
         }
     }
 

@@ -76,6 +76,11 @@ impl Request {
     }
 }
 
+/// Without a UTF-8 byte order mark.
+pub fn without_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
+}
+
 pub fn write_answer(result: &Result<Value, Refusal>) -> Value {
     let answer = Answer {
         protocol: VERSION,
@@ -100,7 +105,7 @@ pub fn read_answer(bytes: &[u8]) -> Result<Value, Refusal> {
         _ => return Err(Refusal::Protocol),
     });
     match value.len() {
-        _ if value.trim_ascii().is_empty() => Err(Refusal::Empty),
+        _ if without_mark(&value).trim_ascii().is_empty() => Err(Refusal::Empty),
         ..=SIZE_LIMIT => Ok(value),
         _ => Err(Refusal::TooLarge),
     }

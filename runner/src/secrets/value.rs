@@ -2,7 +2,7 @@ use std::fmt;
 
 use zeroize::Zeroizing;
 
-use super::Reference;
+use super::{Reference, protocol::without_mark};
 
 /// A resolved secret. It prints only its reference, cannot be serialised, and is zeroed when
 /// dropped. A search for `expose` finds every use of the value.
@@ -24,12 +24,13 @@ impl Secret {
         &self.value
     }
 
-    /// For a variable or a placeholder. A one-line value loses the line end that `echo` or an
-    /// editor put after it.
+    /// For a variable or a placeholder. It loses what `echo` or an editor added: a byte order mark,
+    /// and the line end of a one-line value.
     pub fn expose_inline(&self) -> &[u8] {
-        match self.value.strip_suffix(b"\n") {
+        let value = without_mark(&self.value);
+        match value.strip_suffix(b"\n") {
             Some(line) if !line.contains(&b'\n') => line.strip_suffix(b"\r").unwrap_or(line),
-            _ => &self.value,
+            _ => value,
         }
     }
 }

@@ -42,6 +42,12 @@ fn entry<'a>(
     let mut chars = value.trim_start().chars();
     let value = match chars.next() {
         Some(quote @ ('"' | '\'')) => quoted(quote, chars, more)?,
+        // It starts a comment to a shell and to dotenv, and is part of the value to Docker.
+        _ if value.contains(" #") || value.contains("\t#") => {
+            return Err(
+                "`#` follows a space; move the comment to its own line, or quote the value",
+            );
+        }
         _ => value.trim().to_owned(),
     };
     if value.contains("op://") {
@@ -94,11 +100,11 @@ mod tests {
 
     #[test]
     fn values_are_read_as_people_write_them() {
-        let text = "# note\r\n\r\nexport A = one # two \r\nB='x\\n\r\n y'\r\nC=\"q\\\"\\n\\\\\" \nD=\nexport=1";
+        let text = "# note\r\n\r\nexport A = one#two 3 \r\nB='x\\n\r\n y'\r\nC=\"q\\\"\\n\\\\\" \nD=\nexport=1";
         let values = parse(text).unwrap();
         let values: Vec<_> = values.iter().map(|(k, v)| (k.as_str(), v.as_str())).collect();
         let expected =
-            [("A", "one # two"), ("B", "x\\n\n y"), ("C", "q\"\n\\"), ("D", ""), ("export", "1")];
+            [("A", "one#two 3"), ("B", "x\\n\n y"), ("C", "q\"\n\\"), ("D", ""), ("export", "1")];
         assert_eq!(values, expected);
     }
 
@@ -110,6 +116,7 @@ mod tests {
             "=canary",
             "OK=canary",
             "INPUT_X=canary",
+            "A=canary # note",
             "A='canary",
             "A='canary' x",
             "A=\"canary\\t\"",

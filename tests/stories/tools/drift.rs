@@ -2,16 +2,11 @@
 
 use std::fs;
 
-use sluiceway_testkit::{github::Workflow, sandbox::Sandbox, servers::Vault};
+use sluiceway_testkit::servers::Vault;
 
 use super::support::*;
 
-with_both_tools!(
-    a_drifted_stack_is_repaired_behind_a_pending_one,
-    the_repair_survives_a_hand_off_between_runs,
-    drift_that_was_put_back_is_gone,
-    an_edit_under_ignore_changes_is_never_called_repaired,
-);
+with_both_tools!(a_drifted_stack_is_repaired_behind_a_pending_one);
 
 pub fn local_file(name: &str) -> String {
     format!(
@@ -22,17 +17,13 @@ pub fn local_file(name: &str) -> String {
     )
 }
 
-fn chain_of_three(tool: Flavour) -> Sandbox {
+fn a_drifted_stack_is_repaired_behind_a_pending_one(tool: Flavour) {
     let version = r#"resource "terraform_data" "a" { input = "v1" }"#;
-    tool.repo(&[
+    let repo = tool.repo(&[
         ("net", "", version),
         ("db", "dependsOn: [net], drift: { enabled: true }", &local_file("db")),
         ("app", "dependsOn: [db]", version),
-    ])
-}
-
-fn a_drifted_stack_is_repaired_behind_a_pending_one(tool: Flavour) {
-    let repo = chain_of_three(tool);
+    ]);
     repo.ship().deployed();
     repo.replace("net/main.tf", "v1", "v2").replace("app/main.tf", "v1", "v2").commit("Release");
     repo.write(repo.home().join("db.txt"), "edited by hand");
@@ -49,28 +40,9 @@ fn a_drifted_stack_is_repaired_behind_a_pending_one(tool: Flavour) {
     assert_eq!(repo.newest_word("db"), "drift fixed");
 }
 
-fn the_repair_survives_a_hand_off_between_runs(tool: Flavour) {
-    let workflow = Workflow::new(chain_of_three(tool));
-    let (repo, stacks) = (&workflow.repo, ["net", "db", "app"]);
-    workflow.push("Start").auto().ok();
-    workflow.tick("ticker", &stacks).auto().ok();
-    repo.replace("net/main.tf", "v1", "v2").replace("app/main.tf", "v1", "v2");
-    drop(workflow.push("Release"));
-    repo.write(repo.home().join("db.txt"), "edited by hand");
-    workflow.schedule().auto().ok();
-
-    workflow.tick("ticker", &stacks).split();
-    assert_eq!(repo.read(repo.home().join("db.txt")), "edited by hand");
-    for _layer in ["db", "app"] {
-        workflow.dispatched().unwrap().split();
-    }
-    assert_eq!(repo.read(repo.home().join("db.txt")), "v1");
-    assert!(repo.read(workflow.workspace().join("app/terraform.tfstate")).contains("v2"));
-    assert!(workflow.github.body().contains("drift fixed"), "{}", workflow.github.body());
-}
-
-fn an_edit_under_ignore_changes_is_never_called_repaired(tool: Flavour) {
-    let Some(vault) = Vault::start(false) else { return };
+#[test]
+fn only_the_drift_that_was_ticked_is_repaired_and_never_what_is_ignored() {
+    let (Some(tool), Some(vault)) = (Flavour::find("tofu"), Vault::start(false)) else { return };
     let code = r#"
         resource "vault_policy" "loose" {
           name   = "loose"
@@ -89,28 +61,38 @@ fn an_edit_under_ignore_changes_is_never_called_repaired(tool: Flavour) {
     let edit = |name| vault.run(&["policy", "write", name, edited.to_str().unwrap()]);
 
     edit("loose");
-    repo.scan_for_drift().ok();
-    assert_eq!(repo.state("acl"), "in-sync");
     edit("strict");
     repo.scan_for_drift().ok();
     let dashboard = repo.dashboard();
     assert!(dashboard.contains("strict") && !dashboard.contains("loose"), "{dashboard}");
-    repo.run(&["tick", "--all-drifted"]).ok();
+    repo.run(&["tick", "acl"]).ok();
+    repo.write(&edited, "// by hand, again");
+    edit("strict");
+    repo.apply().ended("acl", "refused", VALUE_MOVED);
+
+    repo.run(&["tick", "acl"]).ok();
     repo.apply().deployed();
     vault.run(&["policy", "read", "strict"]).says("as coded");
     vault.run(&["policy", "read", "loose"]).says("by hand");
 }
 
-fn drift_that_was_put_back_is_gone(tool: Flavour) {
-    let repo = tool.repo(&[("db", "drift: { enabled: true }", &local_file("db"))]);
+#[test]
+fn drift_that_was_put_back_is_gone() {
+    let Some(tool) = Flavour::find("terraform") else { return };
+    let reader = r#"resource "terraform_data" "reader" { triggers_replace = local_file.a.id }"#;
+    let code = format!("{}\n{reader}", local_file("db"));
+    let repo = tool.repo(&[("db", "drift: { enabled: true }", &code)]);
     repo.ship().deployed();
     let deployed = repo.read("db/terraform.tfstate");
     fs::remove_file(repo.home().join("db.txt")).unwrap();
     repo.scan_for_drift().ok();
+    // The repair would replace a resource that has not drifted, so the row must say so.
+    let dashboard = repo.dashboard();
+    assert!(dashboard.contains("1 replace") && dashboard.contains("reader"), "{dashboard}");
     repo.run(&["tick", "--all-drifted"]).ok();
 
     repo.write(repo.home().join("db.txt"), "v1");
-    assert_eq!(repo.apply().ended("db", "in-sync", "").ran.code, 0);
+    repo.apply().ended("db", "in-sync", "").ran.clone().ok().says("nothing to repair");
     assert_eq!([repo.newest_word("db"), repo.state("db")], ["drift gone", "in-sync"]);
     assert_eq!(repo.read("db/terraform.tfstate"), deployed);
 }

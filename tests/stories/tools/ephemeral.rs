@@ -78,13 +78,34 @@ fn a_preview_gets_only_what_the_host_allows_and_keeps_it_out_of_the_plan() {
         ("allowed", &entry("cloud/reader"), quiet),
         ("forbidden", &entry("cloudy/admin"), quiet),
         ("leaks", &entry("cloud/reader"), leaks),
+        ("loud", &entry("cloud/reader"), quiet),
     ]);
     file_secrets(&mut repo, &[("cloud/reader", CANARY), ("cloudy/admin", "another-value")]);
     repo.write(repo.home().join("key"), CANARY);
-    wrap_tool(&mut repo, "tofu", r#"echo "the key is $KEY" >&2; exec "$REAL" "$@""#);
-    repo.run(&["scan", "--verbose"]).says("the key is ***").never_says(CANARY);
+    let print_and_fail = r#"
+        case "$PWD" in */loud) echo "the key is $KEY" >&2; exit 1;; esac
+        exec "$REAL" "$@""#;
+    wrap_tool(&mut repo, "tofu", print_and_fail);
+    repo.scan().says("the key is ***").never_says(CANARY);
     assert_eq!(repo.state("allowed"), "pending");
     let dashboard = repo.dashboard();
     assert!(dashboard.contains("a preview may not read the secret cloudy/admin"), "{dashboard}");
     assert!(dashboard.contains("the value of the secret cloud/reader is in"), "{dashboard}");
+}
+
+#[test]
+fn an_unmarked_copy_of_a_secret_is_named_and_never_shown() {
+    let Some(tofu) = Flavour::find("tofu") else { return };
+    // The tool marks `input.pw`, but not its copy in `output`.
+    let first =
+        format!(r#"resource "terraform_data" "a" {{ input = {{ pw = sensitive("{CANARY}") }} }}"#);
+    let repo = tofu.repo(&[("app", "", &first)]);
+    repo.replace("sluiceway.yaml", "stacks:", "dashboard: { showValues: [input] }\nstacks:");
+    repo.write("app/b.tf", r#"resource "terraform_data" "b" { input = "shown" }"#);
+    repo.ship().deployed();
+
+    repo.replace("app/b.tf", "\"shown\"", "terraform_data.a.output.pw");
+    repo.scan().ok().says("terraform_data.b: input").says("`fingerprintKey`").never_says(CANARY);
+    assert_eq!(repo.state("app"), "pending");
+    assert!(!text_under(&repo.path(".sluiceway")).contains(CANARY));
 }

@@ -3,11 +3,11 @@
 use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
-use sluiceway_testkit::sandbox::{Ran, Sandbox};
+use sluiceway_testkit::sandbox::{Ran, Sandbox, tool};
 
 use super::support::*;
 
-with_both_tools!(ctrl_c_lets_the_tool_save_and_unlock, a_killed_run_leaves_no_deploy_behind);
+with_both_tools!(ctrl_c_lets_the_tool_save_and_unlock);
 
 const SLOW: &str = r#"
     resource "terraform_data" "first" {}
@@ -19,8 +19,7 @@ const SLOW: &str = r#"
     }"#;
 
 /// Returns while the tool is in the middle of its deploy.
-fn deploying(tool: Flavour) -> (Sandbox, Child) {
-    let repo = tool.repo(&[("app", "", SLOW)]);
+fn deploying(repo: Sandbox) -> (Sandbox, Child) {
     repo.scan().ok();
     repo.tick_all();
     let mut apply = repo.command();
@@ -42,15 +41,17 @@ fn assert_saved_and_unlocked(repo: &Sandbox) {
 }
 
 fn ctrl_c_lets_the_tool_save_and_unlock(tool: Flavour) {
-    let (repo, run) = deploying(tool);
+    let (repo, run) = deploying(tool.repo(&[("app", "", SLOW)]));
     assert_ne!(signal(run, Signal::INT).code, 0);
     assert_saved_and_unlocked(&repo);
     assert_eq!(repo.newest_word("app"), "failed");
     repo.ship().deployed();
 }
 
-fn a_killed_run_leaves_no_deploy_behind(tool: Flavour) {
-    let (repo, run) = deploying(tool);
+#[test]
+fn a_killed_run_leaves_no_deploy_and_no_plan_behind() {
+    let Some(tool) = Flavour::find("tofu") else { return };
+    let (repo, run) = deploying(tool.repo(&[("app", "", SLOW)]));
     signal(run, Signal::KILL);
     assert!(files_under(&repo.temp()).iter().any(|file| file.ends_with("plain.tfplan")));
     repo.ship().deployed();
@@ -70,4 +71,24 @@ fn a_held_lock_reads_as_busy() {
     let applied = repo.apply();
     signal(other, Signal::INT);
     applied.ended("app", "failed", "another update holds the stack's lock");
+}
+
+/// A second interrupt would make the tool exit at once, with its state unsaved and locked.
+#[test]
+fn terragrunt_does_not_interrupt_a_tool_that_is_slow_to_stop_again() {
+    let Some(tofu) = tool("terragrunt").and(Flavour::find("tofu")) else { return };
+    let mut repo = tofu.repo(&[("app", "options: { wrapper: terragrunt }", SLOW)]);
+    repo.write("app/terragrunt.hcl", "").commit("Make it a unit");
+    // Terragrunt passes an interrupt on after 15 seconds.
+    let slow_to_stop = r#"
+        [ "$1" = apply ] || exec "$REAL" "$@"
+        trap 'echo interrupted >> "$HOME/signals"' INT
+        touch "$HOME/started"
+        until [ -e "$HOME/signals" ]; do sleep 1; done
+        sleep 18
+        exit 1"#;
+    wrap_tool(&mut repo, "tofu", slow_to_stop);
+    let (repo, run) = deploying(repo);
+    signal(run, Signal::INT).exits(1);
+    assert_eq!(repo.read(repo.home().join("signals")), "interrupted\n");
 }

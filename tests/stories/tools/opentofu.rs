@@ -117,3 +117,28 @@ fn an_old_or_missing_tool_is_named() {
     repo.scan().says("tofu is version 1.6.2. Install 1.11.0 or later.");
     assert!(repo.dashboard().contains("the tool is missing or older than Sluiceway needs"));
 }
+
+#[test]
+fn a_wrappers_lines_around_the_json_change_nothing() {
+    let Some(terraform) = Flavour::find("terraform") else { return };
+    let mut repo = terraform.example("release");
+    repo.write("app/secret.tf", r#"variable "password" { ephemeral = true }"#);
+    repo.write(
+        "sluiceway.yaml",
+        repo.read("sluiceway.yaml") + "    secrets: { TF_VAR_password: pw }",
+    );
+    file_secrets(&mut repo, &[("pw", "hunter2")]);
+    repo.scan().ok();
+    repo.tick_all();
+
+    // As the wrapper of the setup-terraform action does: it repeats all of stdout on one line.
+    let wrapper = r#"
+        printf '[command]%s %s\r\n' "$REAL" "$*"
+        out=$("$REAL" "$@"); code=$?
+        printf '%s\r\n::debug::Terraform exited with code %s.\n' "$out" $code
+        printf '::debug::stdout: %s\n' "$(printf %s "$out" | tr -d '\n')"
+        exit $code"#;
+    wrap_tool(&mut repo, "terraform", wrapper);
+    repo.apply().deployed().ran.never_says("shop:v1");
+    assert!(repo.read(STATE).contains("shop:v1"));
+}

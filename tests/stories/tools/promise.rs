@@ -64,6 +64,7 @@ const EDITS: &[Edit] = &[
     in_file("script", r#"RUN "sh run.sh";"#, ("run.sh", "echo v2")),
     in_file("command-variable", "variable \"c\" {}\nRUN var.c;", ("terraform.tfvars", "c = \"echo v2\"")),
     in_file("ephemeral", "variable \"c\" { ephemeral = true }\nRUN var.c;", ("terraform.tfvars", "c = \"echo v2\"")),
+    in_file("command-in-env-file", r#"RUN "echo $V";"#, ("stack.env", "V=v2")),
     edit("sensitive", r#"INPUT sensitive("value-v2");"#, V2_V3, SOURCE_MOVED),
     edit("beside-secret", r#"INPUT jsonencode({ image = "v2", pw = sensitive("hunter22") });"#, V2_V3, SOURCE_MOVED),
     edit("null-to-unknown", "INPUT { a = 1, b = null };", ("null", "terraform_data.x.id"), SEAL_MOVED),
@@ -71,7 +72,7 @@ const EDITS: &[Edit] = &[
     edit("null-to-list", "INPUT { a = 1, b = null };", ("null", "[]"), SEAL_MOVED),
     edit("list-to-map", "INPUT { a = 1, b = [] };", ("[]", "{}"), SEAL_MOVED),
     edit("empty-rule", "INPUT { a = 1, b = [] };", ("[]", "[{}]"), SEAL_MOVED),
-    edit("large-number", "INPUT 9007199254740992;", ("992", "993"), SEAL_MOVED),
+    edit("large-number", "INPUT 9007199254740992;", ("0992", "0993"), SEAL_MOVED),
     edit("output", r#"output "o" { value = "v2" }"#, V2_V3, SEAL_MOVED),
     edit("import", "import {\nto = terraform_data.x\nid = \"v2\"\n}", V2_V3, SEAL_MOVED),
 ];
@@ -99,6 +100,8 @@ fn every_edit_after_the_tick_is_refused(tool: Flavour) {
     for (edit, (name, text)) in EDITS.iter().filter_map(|edit| Some((edit, edit.file?))) {
         repo.write(format!("{}/{name}", edit.stack), text);
     }
+    let env_file = "envFile: command-in-env-file/stack.env, path: command-in-env-file";
+    repo.replace("sluiceway.yaml", "path: command-in-env-file", env_file);
     repo.commit("Add the other files");
     repo.scan().ok();
     repo.tick_all();
@@ -134,7 +137,13 @@ fn an_edit_of_where_and_how_a_provider_writes_is_refused() {
     repo.env("VAULT_TOKEN", &vault.token).env("TF_CLI_ARGS_init", "-reconfigure");
     repo.scan().ok();
     let same_server = format!("{}/", vault.address);
-    for (from, to) in [("first", "second"), (&vault.address, &same_server), ("v2.tf", "v3.tf")] {
+    let literal = format!("{:?}", vault.address);
+    for (from, to) in [
+        ("first", "second"),
+        (&vault.address, &same_server),
+        ("local.address", &literal),
+        ("v2.tf", "v3.tf"),
+    ] {
         repo.tick_all();
         repo.replace("app/main.tf", from, to).apply().ended("app", "refused", SOURCE_MOVED);
     }

@@ -2,7 +2,10 @@
 
 use std::os::unix::fs::symlink;
 
-use sluiceway_testkit::{sandbox::Sandbox, servers::Vault};
+use sluiceway_testkit::{
+    sandbox::{Ran, Sandbox},
+    servers::Vault,
+};
 
 use super::{
     files::{placed, with_list},
@@ -107,6 +110,20 @@ fn a_secret_that_cannot_be_resolved_fails_its_stack_and_what_waits_on_it() {
 }
 
 #[test]
+fn a_secret_is_placed_whole_and_filled_in_without_what_an_editor_added() {
+    let mut repo = with_list(
+        "- { path: a, secretRef: largest }\n\
+         - { path: b, content: '<{{ secrets.pw }}>', owner: '{{ secrets.uid }}', \
+             secrets: { pw: pw, uid: uid } }",
+    );
+    let (largest, uid) = ("x".repeat(1 << 20), rustix::process::geteuid().as_raw().to_string());
+    file_secrets(&mut repo, &[("largest", &largest), ("pw", "\u{feff}hunter2\r\n"), ("uid", &uid)]);
+    repo.ship().deployed();
+    assert!(repo.read(placed(&repo, "a")) == largest);
+    assert_eq!(repo.read(placed(&repo, "b")), "<hunter2>");
+}
+
+#[test]
 fn a_provider_that_misbehaves_is_never_quoted() {
     let mut repo = wants_keys("ssh/keys");
     for (limit, body, why) in [
@@ -130,7 +147,7 @@ fn only_a_deploy_that_goes_ahead_asks_the_provider() {
 
     repo.run(&["check"]).ok().says("app/pw@3");
     repo.scan_for_drift().ok();
-    assert!(repo.dashboard().contains("app/pw@"), "{}", repo.dashboard());
+    assert!(repo.dashboard().contains("the deploy reads <code>app/pw"), "{}", repo.dashboard());
     repo.tick_all();
     repo.run(&["apply", "--dry-run"]).ok();
     repo.tick_all();
@@ -165,11 +182,18 @@ fn a_fingerprint_key_is_used_or_the_preview_fails() {
     repo.scan();
     assert_eq!(repo.state("web"), "preview-failed");
 
-    file_secrets(&mut repo, &[("cloud/key", "the-first-key-0123456789abcdef0123")]);
-    repo.scan().ok();
+    let (key, kept) = ("the-first-key-0123456789abcdef0123", "../outside/kept");
+    file_secrets(&mut repo, &[("cloud/key", &format!("{key}\n"))]);
+    repo.run(&["scan", "--keep-output", kept]).ok();
     let keyed = repo.row("web");
     assert!(repo.dashboard().contains("keyed=\"true\"") && keyed["hash"] == unkeyed["hash"]);
     assert!(keyed["fingerprint"] != unkeyed["fingerprint"] && keyed["seal"] != unkeyed["seal"]);
+    // A reviewer has the key without the line end of the host's file.
+    let mut verify = repo.command();
+    verify.args(["verify", "--json", "--stack", "web", &format!("{kept}/web.preview")]);
+    let verified = Ran::from(verify.env("SLUICEWAY_FINGERPRINT_KEY", key)).ok().json();
+    assert!(["fingerprint", "seal"].iter().all(|digest| verified[digest] == keyed[digest]));
+
     repo.tick_all();
     file_secrets(&mut repo, &[("cloud/key", "the-other-key-0123456789abcdef0123")]);
     repo.apply().ended("web", "refused", "");
@@ -200,4 +224,7 @@ fn the_repository_cannot_choose_the_provider() {
         host_config(&mut repo, &format!("secrets: {{ {config} }}"));
         repo.run(&["scan"]).exits(2).says(why);
     }
+    repo.env_remove("SLUICEWAY_HOST_CONFIG");
+    repo.replace("sluiceway.yaml", "stacks:", "secrets: { provider: env }\nstacks:");
+    repo.run(&["check"]).exits(2).says("belong in the host config");
 }

@@ -50,9 +50,7 @@ impl Seen<'_> {
             Sink::Summary => steps(|step| step.summary.clone()),
             Sink::PreviewPages => github.map(|github| format!("{:?}", github.world().check_runs)),
             Sink::Log => Some(self.log.clone()),
-            Sink::AuditReport => {
-                Some((self.run)(&["audit", "--stack", "loud"]).says("loud").to_string())
-            }
+            Sink::AuditReport => Some((self.run)(&["audit", "loud"]).says("loud").to_string()),
             Sink::KeptToolOutput => {
                 let kept = self.repo.outside("kept");
                 self.repo.run(&["scan", "--keep-output", kept.to_str().unwrap()]).ok();

@@ -1,14 +1,15 @@
 //! Terragrunt as a wrapper.
 
-use sluiceway_testkit::sandbox::tool;
+use serde_json::json;
+use sluiceway_testkit::sandbox::{Sandbox, tool};
 
 use super::support::*;
 
-with_both_tools!(a_plan_from_mock_outputs_never_deploys);
-
-fn a_plan_from_mock_outputs_never_deploys(flavour: Flavour) {
-    let Some(_) = tool("terragrunt") else { return };
-    let repo = flavour.example("terragrunt");
+/// Terraform, left to itself, applies such a plan.
+#[test]
+fn a_plan_from_mock_outputs_never_deploys() {
+    let Some(terraform) = tool("terragrunt").and(Flavour::find("terraform")) else { return };
+    let repo = terraform.example("terragrunt");
     repo.scan().ok().says("mock_outputs of db");
     repo.tick_all();
     repo.apply().ended("db", "deployed", "").ended("app", "refused", VALUE_MOVED);
@@ -30,7 +31,6 @@ fn a_hook_that_changed_in_an_included_file_is_refused() {
     let Some(tofu) = tool("terragrunt").and(Flavour::find("tofu")) else { return };
     let repo = tofu.example("terragrunt");
     std::fs::remove_dir_all(repo.path("app")).unwrap();
-    // The unit is found without an entry.
     std::fs::remove_file(repo.path("sluiceway.yaml")).unwrap();
     let hook = r#"terraform {
         after_hook "tell" {
@@ -45,4 +45,14 @@ fn a_hook_that_changed_in_an_included_file_is_refused() {
     repo.replace("root.hcl", "v2", "v3").commit("Edit after the tick");
     repo.apply().ended("db", "refused", SOURCE_MOVED);
     assert!(!repo.path("db/terraform.tfstate").exists());
+}
+
+#[test]
+fn units_are_found_with_their_dependencies() {
+    let repo = Sandbox::new();
+    repo.copy_fixture("terragrunt", ".");
+    std::fs::remove_file(repo.path("sluiceway.yaml")).unwrap();
+    let stacks = repo.run(&["check", "--json"]).ok().json()["stacks"].clone();
+    let found = [0, 1].map(|at| json!([stacks[at]["stack"], stacks[at]["dependsOn"]]));
+    assert_eq!(found, [json!(["db", []]), json!(["app", ["db"]])], "{stacks}");
 }

@@ -25,6 +25,9 @@ const TERRAGRUNT: VersionCheck = VersionCheck {
     minimum: Version(1, 0, 0),
 };
 
+/// Tells Terragrunt what to run.
+pub(super) const WRAPPED_TOOL: &str = "TG_TF_PATH";
+
 /// The turn of an `init` that no other may run beside.
 pub(super) const ANY_INIT: &str = "any init";
 
@@ -74,7 +77,7 @@ impl Commands<'_> {
         let command = self.program(TERRAGRUNT.program).args(args).arg("--no-color");
         // Either would let one tick deploy other units.
         let command = command.env_remove("TG_ALL").env_remove("TG_GRAPH");
-        command.env("TG_TF_PATH", self.binary().program)
+        command.env(WRAPPED_TOOL, self.binary().program)
     }
 
     pub fn in_workspace(&self) -> Command {
@@ -101,7 +104,7 @@ impl Commands<'_> {
         self.data_dir().iter().fold(command, |command, dir| command.env("TF_DATA_DIR", dir))
     }
 
-    fn binary(&self) -> &'static VersionCheck {
+    pub fn binary(&self) -> &'static VersionCheck {
         match self.options.binary {
             OpenTofuBinary::Tofu => &TOFU,
             OpenTofuBinary::Terraform => &TERRAFORM,

@@ -79,7 +79,8 @@ impl JsonLog {
 
 /// An id is a value too, and that of a `local_file` is a digest of its content.
 fn without_id(message: &str) -> &str {
-    message.split_once(" [id=").map_or(message, |(before, _)| before)
+    // A resource that has no id is told by its name.
+    [" [id=", " [name="].iter().fold(message, |text, id| text.split(id).next().unwrap_or(text))
 }
 
 impl Diagnostic {
@@ -106,12 +107,16 @@ mod tests {
             br#"a hook printed canary
 {"type":"outputs","@message":"canary","outputs":{"a":{"value":"canary"}}}
 {"type":"apply_complete","@message":"a.b: Creation complete after 0s [id=canary]"}
+{"type":"apply_start","@message":"a.c: Modifying... [name=canary]"}
 {"type":"diagnostic","@message":"","diagnostic":{"severity":"error","summary":"Bad","detail":"Why.","range":{"filename":"main.tf","start":{"line":3}},"snippet":{"code":"canary"}}}
 "#,
         );
         let diagnostic = "error: Bad\n  on main.tf line 3\nWhy.\n";
         assert_eq!(log.text(false), diagnostic);
-        assert_eq!(log.text(true), format!("a.b: Creation complete after 0s\n{diagnostic}"));
+        assert_eq!(
+            log.text(true),
+            format!("a.b: Creation complete after 0s\na.c: Modifying...\n{diagnostic}")
+        );
         assert!(log.has_error("Bad", "Why") && !log.has_error("Ba", ""));
     }
 }

@@ -84,7 +84,9 @@ impl Change for SavedPlans {
                 "the plan was made from the mock_outputs of {dependency}; deploy that unit first"
             )));
         }
-        let apply = Commands { cx, options: &self.options }.apply(&self.file(repair));
+        let commands = Commands { cx, options: &self.options };
+        let apply = commands.apply(&self.file(repair));
+        let apply = terragrunt::interrupted_once(&commands, apply, &self.scratch);
         cx.run_with("apply", apply, |ended| log::report(cx, "apply", ended)).await?.success()?;
         Ok(())
     }

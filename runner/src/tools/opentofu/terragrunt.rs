@@ -1,14 +1,13 @@
-//! Tells whether Terragrunt would put `mock_outputs` into a unit's plan.
-//!
-//! Terraform applies such a plan as it is, mock values included.
+//! What Terragrunt would get wrong if left alone: mock values in a plan, and a second interrupt.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
+use rustix::fs::{Access, Mode, access, chmod};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
-use super::command::{ANY_INIT, Commands};
-use crate::tools::PreviewFailure;
+use super::command::{ANY_INIT, Commands, WRAPPED_TOOL};
+use crate::tools::{PreviewFailure, Scratch, child::Command};
 
 #[derive(Deserialize)]
 struct Unit {
@@ -31,7 +30,28 @@ struct RealOutput {
     value: Value,
 }
 
-/// The name of the first dependency that would be mocked.
+/// Terragrunt repeats an interrupt to its child after 15 seconds, and a tool that gets a second one
+/// exits without saving its state. A shell between the two takes the repeat.
+pub(super) fn interrupted_once(
+    commands: &Commands<'_>,
+    apply: Command,
+    scratch: &Scratch,
+) -> Command {
+    if !commands.options.terragrunt {
+        return apply;
+    }
+    let program = commands.binary().program;
+    let script = format!("#!/bin/sh\ntrap : INT\n{program} \"$@\"\nexit $?\n");
+    // Where TMPDIR allows no programs, the deploy does without.
+    let can_run = |path: &Path| chmod(path, Mode::RWXU).and(access(path, Access::EXEC_OK)).is_ok();
+    match scratch.write(program, script.as_bytes()) {
+        Ok(path) if can_run(&path) => apply.env(WRAPPED_TOOL, path),
+        _ => apply,
+    }
+}
+
+/// The name of the first dependency whose `mock_outputs` would go into the unit's plan. Terraform
+/// applies such a plan as it is.
 pub(super) async fn mocked_dependency(
     commands: &Commands<'_>,
 ) -> Result<Option<String>, PreviewFailure> {
