@@ -13,7 +13,7 @@ use super::support::*;
 const CANARY: &str = "canary\"<4be1d07c>";
 const STACKS: [&str; 4] = ["db", "loud", "moved", "web"];
 
-/// What each sink held at any time, and for which the board has no such thing.
+/// What the story left behind.
 struct Seen<'a> {
     repo: &'a Sandbox,
     checkout: &'a std::path::Path,
@@ -30,9 +30,7 @@ impl Seen<'_> {
         let github = self.workflow.map(|workflow| &workflow.github);
         let steps =
             |part: fn(&Step) -> String| github.map(|_| self.steps.iter().map(part).collect());
-        let home = |name| Some(self.repo.read(self.repo.home().join(name)));
-        let local =
-            |name| String::from_utf8_lossy(&std::fs::read(self.repo.path(name)).unwrap()).into();
+        let home = |name| Some(text_under(&self.repo.home().join(name)));
         match sink {
             Sink::EffectiveConfig => Some(self.repo.run(&["check", "--json"]).ok().stdout),
             Sink::Digests => Some((self.run)(&["status", "--json"]).ok().stdout),
@@ -43,7 +41,11 @@ impl Seen<'_> {
             Sink::Comments => github.map(|github| github.comments().concat()),
             Sink::Records => Some(match github {
                 Some(github) => format!("{:?}", github.deployments()),
-                None => local(".sluiceway/ledger.sqlite"),
+                None => ["", "-wal"]
+                    .map(|ending| {
+                        text_under(&self.repo.path(format!(".sluiceway/ledger.sqlite{ending}")))
+                    })
+                    .concat(),
             }),
             Sink::ResultFile => steps(|step| text_under(&step.temp)).or(Some(self.log.clone())),
             Sink::Outputs => steps(|step| step.outputs.values().cloned().collect()),
