@@ -114,6 +114,9 @@ test("shown values are typed, or read from a pasted config", async (t) => {
   for (const [field, text, outcome] of [
     ["patterns", " size \n", "match"],
     ["patterns", "", "mismatch"],
+    ["config", "dashboard:\n  showValues: [size]\n", "match"],
+    ["config", "dashboard:\n  showValues: [size]\n  redact: true\n", "mismatch"],
+    ["config", "dashboard: [", undefined],
   ]) {
     await verifier.fill(field, text);
     assert.equal((await verifier.verdict())?.outcome, outcome, text);

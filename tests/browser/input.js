@@ -65,6 +65,8 @@ test("unreadable output takes the last verdict away and says why", async (t) => 
     [Buffer.from(examplePlan.slice(0, 2000)), /cut/],
     [Buffer.from(examplePlan + examplePlan), /more than one|several|2 /],
     [Buffer.from("PK\x03\x04tfplan"), /show -json/],
+    [Buffer.from('{"version":4,"terraform_version":"1.11.5","serial":1,"lineage":"a","resources":[]}'), /state/],
+    [plan(update("db", {}, JSON.parse("[".repeat(200) + "]".repeat(200)))), /128/],
     [Buffer.alloc(0), /empty/],
     [oversized, /256 MiB/],
   ]) {

@@ -1,3 +1,5 @@
+use std::os::unix::fs::PermissionsExt;
+
 use super::*;
 
 #[test]
@@ -6,10 +8,11 @@ fn a_record_tells_who_ticked_what_was_approved_and_how_it_ended() {
     let row = repo.run(&["status", "--json"]).ok().json()["rows"][0].clone();
     let kept = repo.outside("kept");
     repo.run(&["tick", "web"]).ok();
-    repo.run(&["apply", "--keep-output", kept.to_str().unwrap()]).ok();
+    repo.run(&["apply", "--keep-output", kept.to_str().unwrap()]).ok().says("holds secrets");
     repo.replace(MOTD, "hello", "goodbye").commit("Move on");
 
     let output = kept.join("web.preview").display().to_string();
+    assert_eq!(std::fs::metadata(&output).unwrap().permissions().mode() & 0o777, 0o600);
     let report = audit(&repo, &["--record", "1", "--output", &output]).ok().json();
     assert_eq!(statuses(&report), ["matches"; 4]);
     let record = &report["record"];
