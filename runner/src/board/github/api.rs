@@ -1,7 +1,7 @@
 //! Requests to GitHub. Reads are repeated here. A write is repeated only when GitHub says that it
 //! did not carry it out.
 
-use std::{error::Error, fmt::Write, time::Duration};
+use std::{error::Error, fmt::Write};
 
 use http::{HeaderMap, Method, Request, Uri, header};
 use http_body_util::{BodyExt, Limited};
@@ -18,7 +18,6 @@ use crate::board::BoardError;
 
 const READ_TRIES: u32 = 3;
 const LIMIT_WAITS: u32 = 5;
-const LONGEST_WAIT: Duration = Duration::from_mins(15);
 const AT_ONCE: usize = 8;
 const REPLY_BYTES: usize = 64 << 20;
 const MOST_PAGES: usize = 50;
@@ -137,7 +136,7 @@ impl Api {
         let Kind::Limited(asked) = fault.kind else { return Err(fault) };
         let pause = self.connection.pause;
         let wait = asked.unwrap_or(pause * 60 * (earlier_waits + 1)).max(pause);
-        if earlier_waits >= LIMIT_WAITS || wait > LONGEST_WAIT {
+        if earlier_waits >= LIMIT_WAITS || wait > fault.purpose.longest_wait() {
             return Err(fault);
         }
         let seconds = wait.as_secs();

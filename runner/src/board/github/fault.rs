@@ -10,13 +10,16 @@ use super::once::Missed;
 use crate::board::BoardError;
 
 /// What a request is for.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Purpose {
     /// Such as `read the dashboard`.
     pub doing: &'static str,
     /// The workflow permission that it takes, such as `issues: write`.
     pub needs: &'static str,
 }
+
+pub const SET_STATUS: Purpose =
+    Purpose { doing: "set a record's status", needs: "deployments: write" };
 
 #[derive(Debug)]
 pub struct Fault {
@@ -41,6 +44,12 @@ impl Purpose {
 
     pub fn error(self, cause: impl ToString) -> BoardError {
         BoardError::new(self.doing, cause)
+    }
+
+    /// How long a rate limit may hold it up. A status outlasts an hourly limit, since a deploy
+    /// whose result is not written would go down as a failure.
+    pub fn longest_wait(self) -> Duration {
+        Duration::from_mins(if self == SET_STATUS { 65 } else { 15 })
     }
 
     /// Reads a reply whose status is no success.

@@ -164,7 +164,7 @@ impl Board for GitHubBoard {
     }
 
     async fn set_status(&self, record: &Record, state: State, description: &str) -> Result<Status> {
-        self.api.connection.workflow(records::SET)?;
+        self.api.connection.workflow(fault::SET_STATUS)?;
         records::set_status(&self.api, record, state, description).await
     }
 

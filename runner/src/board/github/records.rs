@@ -10,14 +10,13 @@ use sluiceway_wire::StackId;
 use super::{
     api::{Api, encode},
     deployment::{Deployment, DeploymentStatus, TASK_PREFIX, status},
-    fault::{Purpose, found},
+    fault::{Purpose, SET_STATUS, found},
     once::send_once,
 };
 use crate::board::{NewRecord, Record, RecordId, Result, State, Status, no_deploy};
 
 pub const READ: Purpose = Purpose { doing: "read the records", needs: "deployments: write" };
 pub const OPEN: Purpose = Purpose { doing: "open a record", needs: "deployments: write" };
-pub const SET: Purpose = Purpose { doing: "set a record's status", needs: "deployments: write" };
 
 const DESCRIPTION_CHARS: usize = 140;
 
@@ -100,7 +99,7 @@ pub async fn set_status(api: &Api, record: &Record, state: State, text: &str) ->
     });
     let path = format!("/deployments/{}/statuses", record.id);
     let send = || async {
-        Ok(api.write::<DeploymentStatus>(SET, Method::POST, &path, &request).await?.into())
+        Ok(api.write::<DeploymentStatus>(SET_STATUS, Method::POST, &path, &request).await?.into())
     };
     let look = || async {
         let latest = latest_status(api, record.id).await?;

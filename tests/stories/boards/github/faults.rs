@@ -108,6 +108,25 @@ async fn a_short_rate_limit_is_waited_out_and_a_long_one_is_named() {
 }
 
 #[tokio::test]
+async fn a_deploys_result_waits_out_an_hourly_limit() {
+    let github = GitHub::start();
+    let board = github_board(&github);
+    let (record, name) = (open(&board, "web").await, "POST /deployments/*/statuses");
+    github.on_next(name, Mishap::RateLimit(3600));
+    let refused = async {
+        while github.count(name) < 2 {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        // Time to give up, if it were going to.
+        tokio::time::sleep(Duration::from_millis(300)).await;
+    };
+    tokio::select! {
+        result = board.set_status(&record, State::Success, "") => panic!("{result:?}"),
+        () = refused => {}
+    }
+}
+
+#[tokio::test]
 async fn a_missing_permission_is_named() {
     let (github, board) = with_dashboard().await;
     let record = open(&board, "web").await;
