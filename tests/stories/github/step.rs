@@ -22,6 +22,21 @@ fn other_events_cost_no_request_even_with_a_broken_config() {
 }
 
 #[test]
+fn no_mode_draws_or_resolves_from_another_branch() {
+    let workflow = repository("", &["web"]);
+    drop(workflow.push("Start"));
+    for name in ["workflow_dispatch", "pull_request"] {
+        let run = workflow.event(name, "ticker", json!({"ref": "refs/heads/topic"}));
+        let actions = ["scan", "resolve"].map(|mode| run.job(mode));
+        let commands = ["scan", "resolve", "apply"].map(|command| run.command(&[command]));
+        for job in actions.into_iter().chain(commands) {
+            assert_eq!(job.run().ok().says("default branch alone").output("matrix"), "[]");
+        }
+    }
+    assert_eq!(workflow.github.requests().len(), 0);
+}
+
+#[test]
 fn a_pull_request_is_checked_without_a_token() {
     let workflow = repository("", &["web"]);
     drop(workflow.push("Start"));

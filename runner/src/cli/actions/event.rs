@@ -24,6 +24,8 @@ pub enum Event {
     /// An edit of an issue that is the dashboard if it has the dashboard's label.
     IssueEdit(IssueEdit),
     PullRequest,
+    /// Any other event on a branch or tag that is not the default branch.
+    Elsewhere,
     /// Nothing to do, and why.
     Other(String),
 }
@@ -57,15 +59,19 @@ impl Event {
         Ok(Self::read(&name, &payload, env("GITHUB_REF").as_deref()))
     }
 
+    /// Whether the run's code may be other than the default branch's.
+    pub fn is_unmerged(&self) -> bool {
+        matches!(self, Self::PullRequest | Self::Elsewhere)
+    }
+
     fn read(name: &str, payload: &Value, git_ref: Option<&str>) -> Self {
         let text = |pointer: &str| payload.pointer(pointer).and_then(Value::as_str);
         let elsewhere = text("/repository/default_branch")
             .zip(text("/ref").or(git_ref))
             .is_some_and(|(default, at)| at.strip_prefix("refs/heads/").unwrap_or(at) != default);
         match name {
-            "push" | "workflow_dispatch" if elsewhere => {
-                Self::Other("the dashboard follows the default branch alone".into())
-            }
+            "pull_request" | "merge_group" => Self::PullRequest,
+            _ if elsewhere => Self::Elsewhere,
             "push" => Self::Push { sender: text("/sender/login").map(str::to_owned) },
             "schedule" => Self::Schedule,
             "workflow_dispatch" => {
@@ -79,7 +85,6 @@ impl Event {
                 || Self::Other("this is no edit of the dashboard".into()),
                 Self::IssueEdit,
             ),
-            "pull_request" | "merge_group" => Self::PullRequest,
             _ => Self::Other(format!("Sluiceway does nothing on the event {name}")),
         }
     }
@@ -140,12 +145,12 @@ mod tests {
 
     #[test]
     fn only_the_default_branch_counts() {
-        for name in ["push", "workflow_dispatch"] {
+        for name in ["push", "workflow_dispatch", "release"] {
             for (at, counts) in
                 [("refs/heads/main", true), ("refs/heads/topic", false), ("refs/tags/main", false)]
             {
                 let payload = json!({"ref": at, "repository": {"default_branch": "main"}});
-                assert_eq!(!matches!(Event::read(name, &payload, None), Event::Other(_)), counts);
+                assert_eq!(!Event::read(name, &payload, None).is_unmerged(), counts);
             }
         }
     }

@@ -25,9 +25,15 @@ use crate::{
     repo::{self, git},
 };
 
+const UNMERGED: &str = "the dashboard follows the default branch alone";
+
 pub async fn scan(place: &Place, args: ScanArgs) -> Result<Exit, Failure> {
+    let event = event(place)?;
+    if event.as_ref().is_some_and(Event::is_unmerged) {
+        return nothing_to_do(UNMERGED);
+    }
     let job = Job::new(place, args.previews).show(args.json.then_some(Show::Scan));
-    let trigger = if args.drift { Trigger::AskedForDrift } else { trigger(event(place)?.as_ref()) };
+    let trigger = if args.drift { Trigger::AskedForDrift } else { trigger(event.as_ref()) };
     let scan = Scan { trigger, strict: args.strict, collect: None };
     shards::scan(job, scan, args.shard.zip(args.out), args.collect).await
 }
@@ -35,6 +41,9 @@ pub async fn scan(place: &Place, args: ScanArgs) -> Result<Exit, Failure> {
 pub async fn apply(place: &Place, args: ApplyArgs) -> Result<Exit, Failure> {
     let mode = match args.deployment_id {
         Some(id) => in_a_workflow(place, Mode::Apply(RecordId(id.get())))?,
+        None if event(place)?.is_some_and(|event| event.is_unmerged()) => {
+            return nothing_to_do(UNMERGED);
+        }
         None => Mode::Auto { ticks: Some(true), scan: None },
     };
     let job = Job::new(place, args.previews).deploying(&args.deploys);
@@ -42,7 +51,11 @@ pub async fn apply(place: &Place, args: ApplyArgs) -> Result<Exit, Failure> {
 }
 
 pub async fn resolve(place: &Place) -> Result<Exit, Failure> {
-    let mode = in_a_workflow(place, Mode::Resolve { ticks: reads_ticks(event(place)?.as_ref()) })?;
+    let event = event(place)?;
+    if event.as_ref().is_some_and(Event::is_unmerged) {
+        return nothing_to_do(UNMERGED);
+    }
+    let mode = in_a_workflow(place, Mode::Resolve { ticks: reads_ticks(event.as_ref()) })?;
     Job::new(place, Default::default()).run(&mode).await
 }
 
@@ -91,8 +104,10 @@ pub async fn action(place: &Place) -> Result<Exit, Failure> {
         (actions::Mode::Init, _) => return init::run(init::Args {}),
         (actions::Mode::Settle, _) => return job.run(&Mode::Settle).await,
         (_, Some(record)) => Mode::Apply(record),
+        (actions::Mode::Scan | actions::Mode::Resolve, _) if event.is_unmerged() => {
+            return nothing_to_do(UNMERGED);
+        }
         (actions::Mode::Auto | actions::Mode::Resolve, _) if is_idle(&event) => {
-            workflow::no_matrix()?;
             return idle(&event);
         }
         (actions::Mode::Resolve, _) => Mode::Resolve { ticks: reads_ticks(Some(&event)) },
@@ -142,7 +157,7 @@ fn auto_mode(event: &Event, strict: bool) -> Mode {
 /// Whether the event leaves the board alone.
 fn is_idle(event: &Event) -> bool {
     match event {
-        Event::PullRequest | Event::Other(_) => true,
+        Event::PullRequest | Event::Elsewhere | Event::Other(_) => true,
         Event::IssueEdit(edit) => {
             !edit.has_label(&repo::fallback_settings(&repo::find_root()).dashboard.label)
         }
@@ -151,11 +166,16 @@ fn is_idle(event: &Event) -> bool {
 }
 
 fn idle(event: &Event) -> Result<Exit, Failure> {
-    let why = match event {
-        Event::PullRequest => return check_for_the_summary(),
-        Event::Other(why) => why,
-        _ => "this issue is not the dashboard",
-    };
+    match event {
+        Event::PullRequest => workflow::no_matrix().and_then(|()| check_for_the_summary()),
+        Event::Elsewhere => nothing_to_do(UNMERGED),
+        Event::Other(why) => nothing_to_do(why),
+        _ => nothing_to_do("this issue is not the dashboard"),
+    }
+}
+
+fn nothing_to_do(why: &str) -> Result<Exit, Failure> {
+    workflow::no_matrix()?;
     Log::new().notice(&format!("Nothing to do: {why}."));
     Ok(Exit::Success)
 }

@@ -42,6 +42,9 @@ pub fn words(report: &Report, root: &Path) -> String {
         let location = location.strip_prefix(root).unwrap_or(location).display();
         line(Style::new(), "scanned", &counts.text());
         line(Style::new(), "dashboard", &location.to_string());
+        if counts.rows() == 0 {
+            line(Style::new().cyan(), "hint", "no stack was found; `sluiceway check` says why");
+        }
     }
     if report.dispatched {
         line(Style::new(), "next", "another run of this workflow was started");
