@@ -6,7 +6,7 @@ use sluiceway_testkit::github::Workflow;
 use sluiceway_testkit::sandbox::{Sandbox, tool};
 
 use super::faults::kill_before_the_deploy;
-use super::{all_ok, assert_has, placed, placed_file, records, rows, scanned, set};
+use super::{all_ok, assert_has, placed, placed_file, records, row, rows, scanned, set};
 
 const DRIFT: &str = "drift: { enabled: true }";
 
@@ -105,7 +105,7 @@ fn one_bulk_tick_repairs_every_drifted_stack_of_a_chain() {
 
     workflow.tick("ticker", &["Repair all 4"]).auto().ok();
     fs::write(placed_file(&workflow, "d"), "v1").unwrap();
-    workflow.tick("ticker", &["Confirm"]).auto().ok();
+    workflow.tick("ticker", &["Confirm"]).auto().ok().says("there was nothing to repair");
     assert_eq!(stacks.map(|stack| placed(&workflow, stack)), ["v1"; 4]);
     let body = workflow.github.body();
     assert_eq!((body.matches("drift fixed").count(), body.matches("drift gone").count()), (3, 1));
@@ -133,4 +133,18 @@ fn a_run_that_dies_in_a_chain_leaves_no_record_open() {
         ["a: error, the run ended without a result", &format!("b: {dead}"), &format!("c: {dead}")];
     assert_eq!(records(&workflow), expected);
     assert_eq!(rows(&workflow), ["a: pending", "b: pending", "c: pending"]);
+}
+
+#[test]
+fn a_run_that_dies_between_two_layers_leaves_the_rest_startable() {
+    let workflow = scanned("", &["a", "b, dependsOn: [a]", "c, dependsOn: [b]"]);
+    let run = workflow.tick("ticker", &["a", "b", "c"]);
+    let [first] = run.job("resolve").run().ok().deployments().try_into().unwrap();
+    run.apply(first).run().ok();
+    drop(run);
+    assert_eq!(rows(&workflow), ["a: in-sync", "b: queued", "c: queued"]);
+    assert_has(&row(&workflow, "c").text, "queued behind **b**");
+
+    workflow.schedule().auto().ok();
+    assert_eq!(["a", "b", "c"].map(|stack| placed(&workflow, stack)), ["v1"; 3]);
 }

@@ -33,11 +33,20 @@ fn a_tick_is_ten_round_trips_at_most_from_its_deploy() {
 #[test]
 fn each_of_200_pending_stacks_has_a_box_that_works() {
     let workflow = many(200);
-    let (_, requests) = workflow.github.requests_of(|| workflow.push("Start").auto().ok());
+    let (scan, requests) = workflow.github.requests_of(|| workflow.push("Start").auto().ok());
     assert!(requests.len() <= 100, "{requests:#?}");
     assert_eq!(workflow.github.world().check_runs.len(), 50);
     let body = Body::parse(&workflow.github.body());
     assert_eq!(body.rows.values().filter(|row| row.is_tickable()).count(), 200);
+    for (row, previewed) in body.rows.values().zip(scan.result()["stacks"].as_array().unwrap()) {
+        let approval = serde_json::to_value(row.marker.approval()).unwrap();
+        for key in ["hash", "fingerprint", "seal", "source"] {
+            assert!(approval[key].is_string() && approval[key] == previewed[key], "{}", row.text);
+        }
+    }
+    workflow.tick("ticker", &["Deploy all 200"]).auto().ok();
+    assert_has(&workflow.github.body(), "confirm=");
+    assert_eq!(rows(&workflow).len(), 200);
 
     let ticked = [0, 100, 199].map(name);
     workflow.tick("ticker", &ticked.each_ref().map(String::as_str)).auto().ok();
