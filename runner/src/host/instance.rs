@@ -16,7 +16,8 @@ const LONGEST_PART: usize = OUTPUT_LIMIT + 1;
 pub enum Attachment<'a> {
     Absent,
     Bytes(&'a [u8]),
-    /// Read straight into the module's memory, with its length if that is known.
+    /// Read straight into the module's memory, with its length if that is known. The room that it
+    /// leaves unused reads as empty parts, so a call with a stream names its absent ones too.
     Stream(Box<dyn Read + 'a>, Option<u64>),
 }
 

@@ -96,6 +96,17 @@ fn a_row_is_picked_from_a_dashboard_as_windows_saves_it() {
 }
 
 #[test]
+fn a_row_or_a_key_may_come_through_a_pipe_that_ends() {
+    let desk = desk();
+    for pipe in ["@-", "@/dev/stdin"] {
+        desk.run_with_stdin(&["verify", "--row", pipe, "v2.json"], row_of(&ticked())).ok();
+    }
+    desk.run(&["verify", "--row", "@/dev/zero", "v2.json"]).exits(2).says("limit of 4 MiB");
+    let ran = desk.run(&["verify", "--stack", STACK, "--key-file", "/dev/zero", "v2.json"]);
+    ran.exits(2).says("limit of 1 MiB");
+}
+
+#[test]
 fn a_mismatch_names_its_likely_cause() {
     let (desk, row) = (desk(), row_of(&ticked()));
     let ran = desk.run(&["verify", "--row", &row, "--stack", "app", "v2.json"]);

@@ -1,7 +1,7 @@
 //! The files that a reviewer names.
 
 use std::{
-    env, fs,
+    env,
     fs::File,
     io::{self, IsTerminal, Read},
     os::unix::ffi::OsStringExt,
@@ -10,7 +10,7 @@ use std::{
 
 use zeroize::Zeroizing;
 
-use crate::{cli::Failure, host::Attachment, repo::text};
+use crate::{cli::Failure, host::Attachment, repo::text, secrets::protocol};
 
 const KEY_VARIABLE: &str = "SLUICEWAY_FINGERPRINT_KEY";
 
@@ -41,18 +41,14 @@ pub fn row(argument: &str) -> Result<String, Failure> {
     let Some(path) = argument.strip_prefix('@').map(Path::new) else {
         return Ok(argument.to_owned());
     };
-    if !is_stdin(path) {
-        return text::read(path).map_err(|error| unread(path, error));
-    }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).map_err(|error| unread(path, error))?;
-    text::decode(&bytes).map_err(|error| unread(path, error))
+    let bytes = whole(path, text::MAX_BYTES)?;
+    text::decode(&bytes).map_err(|error| unread(path, format!("it {error}")))
 }
 
 /// From a file or the environment. An argument would show in the process list and the history.
 pub fn fingerprint_key(file: Option<&Path>) -> Result<Option<Zeroizing<Vec<u8>>>, Failure> {
     let key = match file {
-        Some(path) => Some(fs::read(path).map_err(|error| unread(path, error))?),
+        Some(path) => Some(whole(path, protocol::SIZE_LIMIT)?),
         None => env::var_os(KEY_VARIABLE).map(OsStringExt::into_vec),
     };
     match key.map(Zeroizing::new) {
@@ -63,6 +59,21 @@ pub fn fingerprint_key(file: Option<&Path>) -> Result<Option<Zeroizing<Vec<u8>>>
         }
         key => Ok(key),
     }
+}
+
+/// All of a file or a pipe, such as the shell's `<(…)`.
+fn whole(path: &Path, limit: usize) -> Result<Vec<u8>, Failure> {
+    let source: Box<dyn Read> = if is_stdin(path) {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(path).map_err(|error| unread(path, error))?)
+    };
+    let mut bytes = Vec::new();
+    source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(|error| unread(path, error))?;
+    if bytes.len() > limit {
+        return Err(unread(path, format!("it is larger than the limit of {} MiB", limit >> 20)));
+    }
+    Ok(bytes)
 }
 
 pub fn unread(path: &Path, why: impl std::fmt::Display) -> Failure {

@@ -115,9 +115,9 @@ struct Document<T> {
 }
 
 pub fn run(args: Args) -> Result<Exit, Failure> {
-    let paths =
-        [Some(&args.file), args.drift.as_ref(), args.against.as_ref(), args.against_drift.as_ref()];
-    let from_stdin = paths.iter().flatten().filter(|path| inputs::is_stdin(path)).count();
+    let paths = [&args.drift, &args.against, &args.against_drift, &args.key_file];
+    let paths = paths.into_iter().flatten().chain([&args.file]);
+    let from_stdin = paths.filter(|path| inputs::is_stdin(path)).count();
     if from_stdin + usize::from(args.row.as_deref() == Some("@-")) > 1 {
         return Err(
             Failure::bad_input("only one input can be stdin").hint("save the others to files")
