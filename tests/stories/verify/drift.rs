@@ -88,3 +88,12 @@ fn unreadable_drift_output_says_that_it_is_the_drift_output() {
     assert!(read_with_drift(&plan([]), &errored).unwrap_err().in_drift);
     assert!(!read_with_drift(&errored, &plan([])).unwrap_err().in_drift);
 }
+
+#[test]
+fn drift_shows_no_value_and_keeps_it_in_its_fingerprint() {
+    let (plain, drift) = (plan([]).to_string(), edited_by_hand("theirs").to_string());
+    let outputs = [Some(plain.as_bytes()), Some(drift.as_bytes())];
+    let diff = call(&request(&["policy"]), &outputs).unwrap().unwrap();
+    assert_eq!((diff.changes[0].values.len(), diff.drift[0].values.len()), (1, 0));
+    assert!(diff.fingerprint.is_some());
+}

@@ -171,3 +171,52 @@ fn the_switch_takes_away_fingerprint_and_seal_and_leaves_the_hash() {
     assert_eq!((diff.hash, diff.fingerprint, diff.seal), (read(&plan).hash, None, None));
     assert!(!diff.keyed);
 }
+
+#[test]
+fn strings_take_the_short_escapes_and_no_more_than_json_needs() {
+    let plan = plan_of(create(json!({"s": "\u{8}\u{c}\n\r\t\u{1f}\"\\/\u{7f}é"})));
+    let entries = concat!(r#"[{"new":"\b\f\n\r\t\u001f\"\\/"#, "\u{7f}", r#"é","path":"s"}]"#);
+    assert_eq!(read(&plan).fingerprint, row_fingerprint(entries));
+}
+
+#[test]
+fn a_value_is_shown_whole_up_to_40_characters_and_never_with_a_line_separator() {
+    let after = json!({"a1": "é".repeat(40), "a2": "x\u{2028}y"});
+    let change = read_showing(&plan_of(update(json!({}), after)), &["a*"]).changes.remove(0);
+    let shown: Vec<_> = change.values.into_iter().map(|value| (value.old, value.new)).collect();
+    assert_eq!(shown, [(None, Some("é".repeat(40)))]);
+}
+
+#[test]
+fn of_two_members_with_one_key_the_later_counts() {
+    let plan = |before: &str, after: &str| {
+        let plan = plan_of(update(json!("old"), json!("new"))).to_string();
+        read(&plan.replace(r#""old""#, before).replace(r#""new""#, after))
+    };
+    let repeated = plan(r#"{"a":1,"b":1,"a":3,"b":2}"#, r#"{"a":2,"b":1,"a":3,"b":4}"#);
+    assert_eq!(repeated, plan(r#"{"b":2}"#, r#"{"b":4}"#));
+}
+
+#[test]
+fn a_difference_at_any_place_in_a_long_attribute_is_seen() {
+    let old = "x".repeat(40);
+    for at in 0..40 {
+        let new = format!("{}y{}", &old[..at], &old[at + 1..]);
+        let diff = read(&plan_of(update(json!({"a": old}), json!({"a": new}))));
+        assert_eq!(diff.changes[0].changed_keys, ["a"], "at {at}");
+    }
+}
+
+#[test]
+fn a_pulumi_value_is_in_the_fingerprint_unless_it_is_shown() {
+    let step = json!({
+        "op": "update",
+        "urn": "urn:pulumi:dev::app::thing::a",
+        "oldState": {"inputs": {"size": 1}},
+        "newState": {"inputs": {"size": 2}},
+        "detailedDiff": {"size": {"inputDiff": true}},
+    });
+    let preview = json!({"steps": [step]});
+    assert!(read(&preview).fingerprint.is_some());
+    assert_eq!(read_showing(&preview, &["size"]).fingerprint, None);
+}

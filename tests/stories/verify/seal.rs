@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 use sluiceway_wire::{
     Digest,
-    review::{DetailKind, Standing},
+    review::{DetailKind, Entry, Standing},
 };
 
 use super::support::*;
@@ -145,4 +145,32 @@ fn a_key_makes_fingerprint_and_seal_hmacs_of_the_same_texts() {
         assert_eq!(diff.seal, Some(hmac(b"the key", sealed)));
     }
     assert!(keyed("").is_err());
+}
+
+#[test]
+fn an_update_takes_both_booleans_and_nothing_of_a_secret_that_is_added() {
+    let change = update(json!({"on": false}), json!({"on": true, "pw": "CANARY"}));
+    let plan = plan_of(with(change, json!({"after_sensitive": {"pw": true}})));
+    let text = seal_text(plan.to_string());
+    assert!(text.contains(r#""values":[{"new":true,"old":false,"path":"on"}]"#), "{text}");
+}
+
+#[test]
+fn entries_with_one_path_are_in_the_order_of_their_text() {
+    let change = with(update(json!(1), json!(2)), json!({"actions": ["delete", "create"]}));
+    let text = seal_text(plan_of(change).to_string());
+    assert!(text.contains(r#"[{"new":2,"old":1,"path":""},{"new":2,"path":""}]"#), "{text}");
+}
+
+#[test]
+fn a_reviewer_sees_the_facts_and_a_new_container_leaf_by_leaf() {
+    let change = update(json!({"b": 1}), json!({"a": {"x": [], "y": 2}, "b": [3]}));
+    let working = revealed(plan_of(change).to_string()).unwrap().working.unwrap();
+    let lines = |entries: &[Entry]| {
+        Vec::from_iter(entries.iter().map(|entry| format!("{}: {}", entry.path, entry.words)))
+    };
+    let explained = &working.changes[0];
+    assert_eq!(lines(&explained.entries), ["a.y: 2", "b: was 1", "b[0]: 3"]);
+    let sealed = [r#"(actions): ["update"]"#, "a.x: []", "a.y: 2", "b: 1 → [3]"];
+    assert_eq!(lines(&explained.sealed), sealed);
 }

@@ -1,6 +1,7 @@
 //! A secret, and a copy of one that lost its mark, is never shown, sealed or revealed.
 
 use serde_json::{Value, json};
+use sluiceway_wire::review::Verify;
 
 use super::support::*;
 
@@ -70,4 +71,23 @@ fn the_old_side_of_what_becomes_unknown_is_not_sealed() {
     let text =
         seal_text(plan_of(with(update(json!({"sha1": "3dd090"}), json!({})), marks)).to_string());
     assert!(text.contains(r#""values":[{"new":unknown,"path":"sha1"}]"#), "{text}");
+}
+
+#[test]
+fn a_secret_is_sought_inside_other_text_from_four_bytes_on() {
+    let secrets = json!(["four", "tri", "", 1234, 567, "q\"uote"]);
+    let copies = json!(["four", "-four-", "tri", 1234, r#"a q\"uote b"#]);
+    let after = json!({"s": secrets, "copy": copies, "no": ["-tri-", "", "567", 567]});
+    let diff = read(&plan_of(with(create(after), json!({"after_sensitive": {"s": true}}))));
+    assert_eq!(diff.secret_copies, Vec::from_iter((0..5).map(|at| format!("thing.a: copy[{at}]"))));
+}
+
+#[test]
+fn a_mismatch_says_that_the_original_would_have_shown_a_copy() {
+    let change = update(json!({}), json!({"pw": SECRET, "out": SECRET}));
+    let plan = plan_of(with(change, json!({"after_sensitive": {"pw": true}}))).to_string();
+    let row = Some(r#"<!-- sluiceway:row stack="a" hash="0123456789abcdef" -->"#.to_owned());
+    let request = Verify { row, show_values: vec!["out".to_owned()], ..Verify::default() };
+    let causes = call(&request, &[Some(plan.as_bytes())]).unwrap().unwrap().causes;
+    assert!(causes.concat().contains("it shows an unmarked copy"), "{causes:?}");
 }
