@@ -12,7 +12,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-pub use places::{binary, fixture, project_root, shared, tool};
+pub use places::{binary, fixture, project_root, shared, skipped, tool};
 pub use ran::Ran;
 
 /// The git user of every sandbox, and so the ticker on its local board.

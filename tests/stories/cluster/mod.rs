@@ -1,1 +1,10 @@
-//! kubectl, Helm and Pulumi.
+//! kubectl and Helm against a real API server, and Pulumi against a stand-in.
+
+mod bad_input;
+mod helm;
+mod kubectl;
+mod promise;
+mod pulumi;
+mod readers;
+mod secrets;
+mod site;
