@@ -79,6 +79,14 @@ fn a_row_that_was_left_off_comes_on_when_there_is_room() {
     workflow.schedule().auto().ok();
     assert_eq!(workflow.github.count("GET /commits/*/check-runs"), 1, "pages were written again");
 
+    // Having no row is not being in sync.
+    let waits = format!("{}, dependsOn: [{}]", name(0), name(349));
+    workflow.repo.replace("sluiceway.yaml", &name(0), &waits);
+    drop(workflow.push("Not scanned"));
+    workflow.tick("ticker", &[&name(0)]).auto();
+    assert_has(&row(&workflow, &name(0)).text, &name(349));
+    assert!(!placed_file(&workflow, &name(0)).exists());
+
     (0..340).for_each(|n| _ = workflow.repo.write(format!("{}/files.yaml", name(n)), "files: []"));
     assert_eq!(workflow.push("Want less").auto().ok().output("pending"), "10");
     workflow.tick("ticker", &[&name(349)]).auto().ok();

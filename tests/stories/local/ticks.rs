@@ -7,13 +7,13 @@ fn a_tick_counts_however_an_editor_saves_it() {
     let ticked = |text: &str| text.replace("- [ ] **web**", "- [x] **web**");
     let utf16 =
         |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let saves: [&dyn Fn(&str) -> Vec<u8>; 6] = [
-        &|text| text.into(),
-        &|text| text.replace('\n', "\r\n").into(),
-        &|text| text.replace("[x]", "[X]").into(),
-        &|text| format!("\u{feff}{text}\n\n").into(),
-        &|text| text.replace('\n', "  \n").into(),
-        &utf16,
+    let saves: [fn(&str) -> Vec<u8>; 6] = [
+        |text| text.into(),
+        |text| text.replace('\n', "\r\n").into(),
+        |text| text.replace("[x]", "[X]").into(),
+        |text| format!("\u{feff}{text}\n\n").into(),
+        |text| text.replace('\n', "  \n").into(),
+        utf16,
     ];
     let repo = repo("", &[("web", ""), ("mail", "")]);
     for (version, save) in saves.iter().enumerate() {

@@ -109,7 +109,9 @@ pub fn read(
         Tool::Helm => ToolOptions::Helm(declared.helm().unwrap_or_default()),
         Tool::Kubectl => ToolOptions::Kubectl(declared.kubectl()),
         Tool::Files => {
-            declared.options.as_ref().map(Field::mapping).map(|keys| keys.refuse_the_rest());
+            if let Some(options) = &declared.options {
+                options.mapping().refuse_the_rest();
+            }
             declared.needs("`files.yaml`", |name| name == "files.yaml");
             ToolOptions::Files
         }
