@@ -165,6 +165,21 @@ fn what_waits_behind_a_merge_that_deploys_nothing_is_ended() {
         sim.until_told("db queued").await;
         sim.until_idle().await;
         sim.start(Event::Dispatch { merged: true });
+        sim.until_idle().await;
+        assert!(sim.page().find(Kind::Row(DB)).unwrap().says_failed);
+    });
+}
+
+#[test]
+fn a_local_run_deploys_what_another_queued_behind_it() {
+    let setup = Setup { groups: false, ..chain(Shape::Local) };
+    play(setup, pending, 2, async |sim| {
+        let first = sim.tick(WRITER, Kind::Row(NET));
+        sim.until_told("DEPLOYS net").await;
+        sim.world().plot.held.insert(first);
+        sim.tick(WRITER, Kind::Row(DB));
+        sim.until_told("is over").await;
+        sim.world().plot.held.clear();
     });
 }
 

@@ -79,10 +79,29 @@ async fn auto(flow: &Flow<'_>, ticks: Option<bool>, scan: Option<&Scan>, report:
         report.note(result);
         // It may have queued a record, or ended a merge that others wait behind.
         if flow.ledger.has_written() && chain::untouched(report).is_empty() {
-            let result = queue::advance_afresh(flow, Ready::Deploy, report).await;
-            report.note(result);
+            move_the_queue(flow, report).await;
+        } else {
+            deploy_started(flow, None, report).await;
         }
+    }
+    // Another run queued a record behind ours, and no further run can be started for it.
+    while report.next.start && flow.board.forge().is_none() && !flow.stop.is_cancelled() {
+        move_the_queue(flow, report).await;
+    }
+}
+
+/// Deploys the queued records that are ready, and ends those that never will be.
+async fn move_the_queue(flow: &Flow<'_>, report: &mut Report) {
+    report.next.start = false;
+    let Some(mut records) = report.note(queue::read(flow, Vec::new()).await) else { return };
+    let open = records.all_open().count();
+    let ready = if flow.stop.is_cancelled() { Ready::Leave } else { Ready::Deploy };
+    let result = queue::advance(flow, &mut records, ready, report).await;
+    report.note(result);
+    if !chain::untouched(report).is_empty() {
         deploy_started(flow, None, report).await;
+    } else if records.all_open().count() < open {
+        redraw::update(flow, &Edits::default(), report).await;
     }
 }
 

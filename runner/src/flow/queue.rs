@@ -133,16 +133,6 @@ pub async fn advance(
     }
 }
 
-/// [`advance`] on a new list. What a record waits for may have ended since the last, with nobody
-/// left to start it.
-pub async fn advance_afresh(
-    flow: &Flow<'_>,
-    ready: Ready,
-    report: &mut Report,
-) -> Result<(), Error> {
-    advance(flow, &mut read(flow, Vec::new()).await?, ready, report).await
-}
-
 /// Ends a record that never reached its tool. Only this run's own count against it.
 pub async fn end(
     flow: &Flow<'_>,

@@ -138,7 +138,7 @@ async fn draw(flow: &Flow<'_>, live: &Live, edits: &Edits) -> Result<Written, Er
         rescan_ticked: boxes::rescan(&drawing),
         trail: shipped::trail(&drawing),
         ignored: flow.repo.ignored().to_vec(),
-        notice: live.ours().notice.clone().filter(|_| !scanned),
+        notice: live.ours().notice.filter(|_| !scanned),
         rows: rows.placed,
         root,
     };

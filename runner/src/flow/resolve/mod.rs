@@ -65,7 +65,9 @@ pub async fn resolve(
         flow.ledger.catch_up(&mut records);
         merge::merge(flow, &live, &mut records, &ticks.merges, &mut edits, report).await?;
         if records.all_open().any(|record| queued(record).is_some()) {
-            queue::advance_afresh(flow, ready, report).await?;
+            // What a new record waits for may have ended meanwhile, with nobody left to start it.
+            let mut records = queue::read(flow, Vec::new()).await?;
+            queue::advance(flow, &mut records, ready, report).await?;
         }
         Ok::<_, Error>(())
     };
