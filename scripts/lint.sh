@@ -15,11 +15,15 @@ if [[ ${1:-rust} == rust ]]; then
   say "rustfmt and clippy"
   cargo fmt --all --check
   cargo clippy --locked --workspace --all-targets -- --deny warnings
+  # The fuzz targets are outside the workspace. Without their default feature, libFuzzer is not built.
+  cargo fmt --manifest-path fuzz/Cargo.toml --check
+  cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir "${CARGO_TARGET_DIR:-target}" \
+    --no-default-features -- --deny warnings
 fi
 
 if [[ ${1:-rest} == rest ]]; then
   shopt -s nullglob
-  pinned shellcheck --external-sources dev .ci/run scripts/*.sh
+  pinned shellcheck --external-sources dev .ci/run fuzz/run scripts/*.sh
   pinned actionlint .github/workflows/*.yml examples/workflows/*.yml
   pinned cargo-deny --locked check licenses sources bans
   if [[ -d node_modules ]]; then

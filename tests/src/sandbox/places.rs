@@ -53,7 +53,7 @@ pub fn tool(name: &str) -> Option<PathBuf> {
 /// Written straight to stderr, because the harness hides the `eprintln!` of a test that passes.
 pub fn skipped(why: &str) {
     let thread = std::thread::current();
-    writeln!(std::io::stderr(), "skipped {}: {why}", thread.name().unwrap_or("a test")).unwrap();
+    _ = writeln!(std::io::stderr(), "skipped {}: {why}", thread.name().unwrap_or("a test"));
 }
 
 /// The same folder as in `scripts/common.sh`.
