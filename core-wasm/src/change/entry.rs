@@ -52,3 +52,16 @@ pub fn write_pieces(entries: &[Entry], sink: Sink) {
     pieces.list("", entries, |out, entry| entry.write(out));
     pieces.end();
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_costs_its_path_and_both_sides() {
+        let (old, new) = (Some("o".repeat(20)), Some("n".repeat(300)));
+        let entry = Entry { path: "p".repeat(5), old, new, ..Entry::default() };
+        assert!(Entry::default().size() > 0);
+        assert_eq!(entry.size() - Entry::default().size(), 325);
+    }
+}
