@@ -217,3 +217,36 @@ fn a_narrowed_scan_carries_no_row_of_a_scan_that_it_did_not_start_from() {
         assert_eq!(sim.page().state(NET), "pending");
     });
 }
+
+#[test]
+fn a_push_to_the_same_file_just_before_a_merge_does_not_ride_along() {
+    let proposed = |sim: &Sim| sim.world().propose(NET);
+    for delay in (0..50).map(|step| Duration::from_millis(step * 100)) {
+        let script = async |sim: &Sim| {
+            sim.tick(WRITER, Kind::Merge(0));
+            tokio::time::sleep(delay).await;
+            sim.world().push(WRITER, Edit::Size(NET, 1000));
+        };
+        let setup = Setup { groups: false, ..chain(Shape::OneJob) };
+        let ending = story::play(setup, Rng::with_seed(0), proposed, &script);
+        assert!(ending.broken.is_none(), "{ending}");
+    }
+}
+
+#[test]
+fn a_repair_that_failed_holds_the_dependent_that_was_ticked_with_it() {
+    let drifted = |sim: &Sim| {
+        sim.world().drift(NET);
+        sim.world().commit(WRITER, Edit::Size(DB, 1));
+    };
+    play(chain(Shape::OneJob), drifted, 0, async |sim| {
+        let body = set_boxes(&sim.world().body, &[Kind::Row(NET), Kind::Row(DB)], true);
+        sim.world().edit(WRITER, &body);
+        let run = sim.world().runs;
+        sim.until_told("opens record 1").await;
+        sim.world().plot.killed.insert(run);
+        sim.until_idle().await;
+        sim.start(Event::Edit);
+        sim.until_idle().await;
+    });
+}

@@ -25,7 +25,11 @@ pub fn of(
         Some(row) => match row.marker.state {
             // A row that is deploying may have a record that the list does not show yet.
             Some(RowState::Pending | RowState::Deploying | RowState::Queued) => true,
-            Some(RowState::InSync | RowState::Drift) => false,
+            Some(RowState::InSync) => false,
+            // Drift holds nothing back, but a repair that failed does.
+            Some(RowState::Drift) => {
+                records.newest(dependency).is_some_and(|last| stand(last) == Stand::Failed)
+            }
             // The row has had no preview since a deploy, so the deploy's record must tell.
             _ => records.newest(dependency).is_some_and(|last| stand(last) != Stand::Succeeded),
         },

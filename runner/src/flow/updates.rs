@@ -8,8 +8,8 @@ use crate::{
     dashboard::Update,
 };
 
-/// The open pull requests that qualify, with their paths. One whose checks still run has no head.
-pub async fn read(flow: &Flow<'_>) -> board::Result<Vec<(Update, Vec<String>)>> {
+/// The open pull requests that qualify. One whose checks still run has no head.
+pub async fn read(flow: &Flow<'_>) -> board::Result<Vec<Update>> {
     let settings = &flow.repo.settings;
     let on =
         settings.deploys && !settings.dashboard.read_only && !settings.merge_authors.is_empty();
@@ -17,7 +17,7 @@ pub async fn read(flow: &Flow<'_>) -> board::Result<Vec<(Update, Vec<String>)>> 
     Ok(forge.pull_requests().await?.into_iter().filter_map(|open| qualify(flow, open)).collect())
 }
 
-fn qualify(flow: &Flow<'_>, open: PullRequest) -> Option<(Update, Vec<String>)> {
+fn qualify(flow: &Flow<'_>, open: PullRequest) -> Option<Update> {
     let listed = flow.repo.settings.merge_authors.contains(open.author.as_ref()?);
     if !listed || open.draft || open.conflicts || !open.targets_default_branch {
         return None;
@@ -27,8 +27,7 @@ fn qualify(flow: &Flow<'_>, open: PullRequest) -> Option<(Update, Vec<String>)> 
         Checks::Running => None,
         Checks::NotGreen => return None,
     };
-    let paths = open.paths?;
-    let affected = flow.checkout.affected(&paths);
+    let affected = flow.checkout.affected(&open.paths?);
     let stacks: Vec<StackId> = affected.claimed.into_keys().collect();
     let chained = |stack| flow.repo.dependencies(stack).iter().any(|other| stacks.contains(other));
     if stacks.is_empty()
@@ -38,7 +37,5 @@ fn qualify(flow: &Flow<'_>, open: PullRequest) -> Option<(Update, Vec<String>)> 
     {
         return None;
     }
-    let update =
-        Update { pull_request: open.number, title: open.title, author: open.author, stacks, head };
-    Some((update, paths))
+    Some(Update { pull_request: open.number, title: open.title, author: open.author, stacks, head })
 }

@@ -36,7 +36,7 @@ pub async fn merge(
     for (number, by) in ticks {
         let line = live.ours().merges.iter().find(|line| line.pull_request == *number);
         let Some(line @ MergeLine { head: Some(head), stacks, .. }) = line else { continue };
-        let as_ticked = updates.iter().find(|(now, _)| {
+        let as_ticked = updates.iter().find(|now| {
             (now.pull_request, now.head.as_ref(), &now.stacks) == (*number, Some(head), stacks)
         });
         let ask = MayMerge {
@@ -56,8 +56,7 @@ pub async fn merge(
         let (fate, answer) = match flow.core.call(&ask)? {
             Err(hold) => (TickFate::Held(hold.clone()), Answer::from(&hold)),
             Ok(ticker) => {
-                let paths = as_ticked.map_or(&[][..], |(_, paths)| paths);
-                let merging = Merging { flow, forge, live, line, paths };
+                let merging = Merging { flow, forge, live, line };
                 match merging.merge(head, ticker, report).await? {
                     Merged::As(_) => (TickFate::Merged, Answer::Merged),
                     Merged::Refused(why) => {
@@ -80,8 +79,6 @@ struct Merging<'a> {
     forge: &'a dyn Forge,
     live: &'a Live,
     line: &'a MergeLine,
-    /// What the pull request changes.
-    paths: &'a [String],
 }
 
 impl Merging<'_> {
@@ -92,18 +89,13 @@ impl Merging<'_> {
         report: &mut Report,
     ) -> Result<Merged, Error> {
         let Self { flow, forge, line, .. } = self;
-        let before = self.unscanned(None).await;
         let merged = forge.merge(line.pull_request, head).await?;
         let Merged::As(commit) = &merged else { return Ok(merged) };
         // Our own merge starts no run.
         report.next.merged.push(line.pull_request);
 
-        // Another merge may have slipped in between the look and ours.
-        let after = self.unscanned(Some(commit)).await;
-        let others = before.zip(after).map(|(mut paths, after)| {
-            paths.extend(after.into_iter().filter(|path| !self.paths.contains(path)));
-            flow.checkout.affected(&paths)
-        });
+        let others =
+            self.unscanned_before(commit).await.map(|paths| flow.checkout.affected(&paths));
         for stack in line.stacks.iter().filter_map(|id| flow.repo.stack(id)) {
             let untouched = others
                 .as_ref()
@@ -120,9 +112,17 @@ impl Merging<'_> {
         Ok(merged)
     }
 
-    /// What changed from the last scan to `head`, or to the branch's tip.
-    async fn unscanned(&self, head: Option<&str>) -> Option<Vec<String>> {
-        self.forge.changed_between(self.live.scanned_commit()?, head).await.ok()?
+    /// What changed from the last scan to the commit that the merge went on top of. Only history
+    /// can tell: a push may land at any moment before the merge, and change the same files.
+    async fn unscanned_before(&self, merge: &str) -> Option<Vec<String>> {
+        /// A rebase adds each of a pull request's commits. With more, the row waits for a tick.
+        const MOST_COMMITS: usize = 50;
+        let scanned = self.live.scanned_commit()?;
+        let log = self.forge.log(merge, MOST_COMMITS, &[scanned.to_owned()].into()).await.ok()?;
+        let ours = Some(self.line.pull_request.get());
+        let mut earlier = log.iter().skip(1);
+        let base = earlier.find(|one| one.pull_request.as_ref().map(|pull| pull.number) != ours)?;
+        self.forge.changed_between(scanned, Some(&base.id)).await.ok()?
     }
 
     fn was_in_sync(&self, stack: &StackId) -> bool {

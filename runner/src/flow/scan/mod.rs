@@ -107,9 +107,7 @@ async fn steps(
                     .await;
             report.note(opened);
             match updates::read(flow).await {
-                Ok(found) => {
-                    edits.updates = Some(found.into_iter().map(|(update, _)| update).collect())
-                }
+                Ok(found) => edits.updates = Some(found),
                 Err(error) => flow.progress.warn(&error.to_string()),
             }
         }
