@@ -70,7 +70,7 @@ const ASSETS: Files = page_files![
 fn single_file() -> String {
     let style = joined(STYLES, |_| true);
     // In one scope the modules need no imports. Two equal top-level names would not parse.
-    let script = joined(SCRIPTS, |line| !line.starts_with("import "));
+    let script = joined(SCRIPTS, |line| !line.starts_with("import ") && !line.contains("@import"));
     // The folder may load its own files. This file has them all, so it may load nothing.
     let index = INDEX
         .replace("script-src 'self'", &format!("script-src {}", policy_hash(&script)))

@@ -23,12 +23,6 @@ pub enum TextError {
     Encoding { line: usize },
 }
 
-impl TextError {
-    pub fn is_missing(&self) -> bool {
-        matches!(self, Self::Io(error) if error.kind() == io::ErrorKind::NotFound)
-    }
-}
-
 /// Reads and [`decode`]s a file of at most [`MAX_BYTES`].
 pub fn read(path: &Path) -> Result<String, TextError> {
     let bytes = start_of(path, MAX_BYTES + 1)?;

@@ -87,11 +87,6 @@ impl<'a> Field<'a> {
         None
     }
 
-    /// As [`Self::refuse`], for a line that may hold a secret.
-    pub fn refuse_privately<T>(&self, message: impl Into<String>) -> Option<T> {
-        self.private().refuse(message)
-    }
-
     /// Notes a problem with the key being there at all.
     pub fn refuse_key(&self, message: impl Into<String>) {
         self.report(Place { key: self.key.clone(), at: Some(self.key_at) }, message.into());
