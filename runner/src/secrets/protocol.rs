@@ -94,6 +94,10 @@ pub fn write_answer(result: &Result<Value, Refusal>) -> Value {
 }
 
 pub fn read_answer(bytes: &[u8]) -> Result<Value, Refusal> {
+    // Serde would also take a list of the fields' values.
+    if !bytes.trim_ascii_start().starts_with(b"{") {
+        return Err(Refusal::Protocol);
+    }
     let answer: Answer = serde_json::from_slice(bytes).map_err(|_| Refusal::Protocol)?;
     let [text, encoded] = [answer.value, answer.base64].map(|text| text.map(Zeroizing::new));
     let value = Value::new(match (answer.protocol, text, encoded, answer.error) {
@@ -125,6 +129,7 @@ mod tests {
         for broken in [
             "",
             "pw",
+            r#"[1,"pw"]"#,
             r#"{"value":"pw"}"#,
             r#"{"protocol":2,"value":"pw"}"#,
             r#"{"protocol":1,"value":null}"#,
