@@ -56,7 +56,15 @@ fn of_module(secrets: &mut Secrets, module: Raw) {
 }
 
 fn marked(secrets: &mut Secrets, json: Option<Raw>, mask: &Value) {
-    if !mask.is_null() {
-        secrets.add_marked(&value(json), mask);
+    match json {
+        _ if mask.is_null() => {}
+        // Build only the attributes that have a mark: they are few, and a resource can be large.
+        Some(json) if json.is_map() && !mask.is_true() => {
+            let members = json.members().filter(|(key, _)| mask.at(&**key).has_true());
+            for (key, member) in members.collect::<Map<Raw>>() {
+                secrets.add_marked(&member.value(), mask.at(&*key));
+            }
+        }
+        _ => secrets.add_marked(&value(json), mask),
     }
 }
