@@ -4,15 +4,17 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a benchmark that cannot run should stop")]
 
 mod github;
+mod growth;
 mod measure;
 mod plan;
 mod scan;
 mod sources;
 mod verify;
 
-const PARTS: [(&str, fn()); 6] = [
+const PARTS: [(&str, fn()); 7] = [
     ("big", verify::big_plans),
     ("small", verify::small_plan),
+    ("growth", growth::tenfold),
     ("tofu", scan::real_stacks),
     ("stacks", scan::many_stacks),
     ("github", github::requests),
