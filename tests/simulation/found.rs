@@ -228,7 +228,7 @@ fn a_push_to_the_same_file_just_before_a_merge_does_not_ride_along() {
             sim.world().push(WRITER, Edit::Size(NET, 1000));
         };
         let setup = Setup { groups: false, ..chain(Shape::OneJob) };
-        let ending = story::play(setup, Rng::with_seed(0), proposed, &script);
+        let ending = story::play(setup, Rng::with_seed(0), proposed, script);
         assert!(ending.broken.is_none(), "{ending}");
     }
 }
