@@ -1,5 +1,6 @@
 //! kubectl and Helm against a real API server, and Pulumi against a stand-in.
 
+mod audit;
 mod bad_input;
 mod helm;
 mod kubectl;

@@ -46,6 +46,15 @@ fn calls(site: &Site) -> Vec<String> {
 }
 
 #[test]
+fn a_row_is_audited_by_a_new_preview() {
+    let site = stand_in();
+    previews(&site, resize(2));
+    site.scan("pending").matches("audit shop:dev");
+    previews(&site, resize(3));
+    site.sluiceway("audit shop:dev").exits(1).says("differs");
+}
+
+#[test]
 fn a_stack_is_found_previewed_refused_and_deployed() {
     let site = stand_in();
     let preview = format!("shop true, preview --json {QUIET}");

@@ -174,6 +174,14 @@ impl Site {
         ran
     }
 
+    /// Runs an audit, which must find the hash, the seal and the source to be the claimed ones.
+    #[track_caller]
+    pub fn matches(&self, audit: &str) -> &Self {
+        let report = self.sluiceway(&format!("{audit} --json")).ok().json();
+        assert!([0, 2, 3].iter().all(|n| report["checks"][n]["status"] == "matches"), "{report}");
+        self
+    }
+
     #[track_caller]
     pub fn kubectl(&self, words: &str) -> String {
         self.by_hand("kubectl", words).ok().stdout
