@@ -2,10 +2,11 @@
 # shellcheck shell=bash
 source scripts/common.sh
 
+# Another version of a linter has other findings, so the developer's own is not used.
 pinned() {
-  if has "$1"; then
+  if [[ -x $TOOLS/bin/$1 ]]; then
     say "$*"
-    "$@"
+    "$TOOLS/bin/$1" "${@:2}"
   else
     skip "$1" "./dev setup installs it, given micromamba, mamba or conda"
   fi

@@ -10,6 +10,10 @@ import { pathToFileURL } from "node:url";
 import { launchChromium, root, serveFolder } from "./stage.js";
 
 const binary = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", "debug/sluiceway");
+// The same folder as in `scripts/common.sh`.
+const cache =
+  process.env.SLUICEWAY_DEV_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "sluiceway");
+const tools = join(cache, "env/bin");
 const scratch = mkdtempSync(join(tmpdir(), "sluiceway-browser-"));
 
 /** A scratch folder in which commands run, cut off from the developer's set-up. */
@@ -18,8 +22,7 @@ export function sandbox() {
   const folder = join(home, "repo");
   mkdirSync(folder);
   writeFileSync(join(home, ".gitconfig"), "[user]\nname = ticker\nemail = ticker@example.com\n");
-  const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "sluiceway/tests");
-  const env = { PATH: process.env.PATH, HOME: home, XDG_CACHE_HOME: cache };
+  const env = { PATH: `${tools}:${process.env.PATH}`, HOME: home, XDG_CACHE_HOME: join(cache, "tests") };
   const attempt = (program, ...args) =>
     spawnSync(program === "sluiceway" ? binary : program, args, { cwd: folder, env, encoding: "utf8" });
   return {
@@ -44,9 +47,9 @@ export function sandbox() {
   };
 }
 
-/** The `skip` option of a test that needs a real tool. Under CI the test runs, and so fails. */
+/** The `skip` option of a test that needs a pinned tool. Under CI the test runs, and so fails. */
 export function without(tool) {
-  return !process.env.CI && spawnSync(tool, ["version"]).error ? `${tool} is not installed` : false;
+  return !process.env.CI && !existsSync(join(tools, tool)) && `the tests' own ${tool} is not installed`;
 }
 
 /** Optional test data from a folder `shared` beside the checkout, and the `skip` option that goes with it. */

@@ -37,13 +37,18 @@ pub fn shared(name: &str) -> Option<PathBuf> {
 }
 
 /// A real tool. Without it the test is skipped, except under CI, where it fails.
+///
+/// Only git and Node may be the developer's own. Their `terraform` or `kubectl` could be of any
+/// version, and comes without the providers that the tests need.
 #[track_caller]
 pub fn tool(name: &str) -> Option<PathBuf> {
-    let found = env::split_paths(&search_path())
-        .map(|folder| folder.join(name))
-        .find(|path| path.is_file());
+    let folders = match name {
+        "git" | "node" => env::split_paths(&search_path()).collect(),
+        _ => vec![tools_folder().join("bin")],
+    };
+    let found = folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
     if found.is_none() {
-        let missing = format!("{name} is not installed; `./dev setup` installs it");
+        let missing = format!("the tests' own {name} is not installed; `./dev setup` installs it");
         assert!(env::var_os("CI").is_none_or(|ci| ci.is_empty()), "{missing}");
         skipped(&missing);
     }
