@@ -4,19 +4,15 @@
 //! If the pipe closes before we dismiss it, it interrupts the group and later kills it.
 
 use std::{
-    io::{self, PipeReader},
+    io::{self, PipeReader, PipeWriter, Write},
     path::Path,
-    process::Stdio,
 };
 
 use rustix::{
     fs::{Mode, OFlags},
     process::{Pid, Signal, kill_process_group},
 };
-use tokio::{
-    io::AsyncWriteExt,
-    process::{Child, Command},
-};
+use tokio::process::{Child, Command};
 
 use super::Limits;
 
@@ -34,6 +30,7 @@ kill -s KILL 0
 
 pub(super) struct Guard {
     shell: Child,
+    pipe: PipeWriter,
     /// It stays ours until the shell is reaped, so a signal cannot reach a stranger.
     group: Pid,
 }
@@ -42,29 +39,33 @@ impl Guard {
     /// The guard holds the reading ends of the child's output. Without a reader, SIGPIPE would
     /// end the child before it has saved its state and released its lock.
     pub fn start(limits: &Limits<'_>, [stdout, stderr]: [PipeReader; 2]) -> io::Result<Self> {
+        let (stdin, pipe) = io::pipe()?;
         let shell = Command::new("/bin/sh")
             .args(["-c", SCRIPT, "sluiceway-guard", &limits.grace.as_secs().to_string()])
             .args(&limits.mark)
             .current_dir("/")
             .env_clear()
             .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
-            .stdin(Stdio::piped())
+            .stdin(stdin)
             .stdout(stdout)
             .stderr(stderr)
             .process_group(0)
             .spawn()
             .map_err(|error| io::Error::other(format!("/bin/sh did not start: {error}")))?;
         let group = shell.id().and_then(|id| Pid::from_raw(id.try_into().ok()?));
-        Ok(Self { shell, group: group.ok_or_else(|| io::Error::other("/bin/sh ended at once"))? })
+        let group = group.ok_or_else(|| io::Error::other("/bin/sh ended at once"))?;
+        Ok(Self { shell, pipe, group })
     }
 
     pub fn group(&self) -> i32 {
         self.group.as_raw_pid()
     }
 
-    pub async fn watch(&mut self, child: &Child) {
-        if let (Some(pipe), Some(id)) = (&mut self.shell.stdin, child.id()) {
-            let _ = pipe.write_all(format!("{id}\n").as_bytes()).await;
+    /// Not async: until the guard has the id, it would kill the child with no grace. One line
+    /// always fits in the empty pipe.
+    pub fn watch(&mut self, child: &Child) {
+        if let Some(id) = child.id() {
+            let _ = self.pipe.write_all(format!("{id}\n").as_bytes());
         }
     }
 

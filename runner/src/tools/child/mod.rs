@@ -164,7 +164,7 @@ impl Command {
                 return Err(error);
             }
         };
-        guard.watch(&child).await;
+        guard.watch(&child);
         if let (Some(mut pipe), Some(bytes)) = (child.stdin.take(), self.stdin) {
             // A child that does not read its input says so with its exit code.
             tokio::spawn(async move { pipe.write_all(&bytes).await });

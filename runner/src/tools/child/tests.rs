@@ -1,4 +1,7 @@
-use std::fs;
+use std::{
+    fs,
+    task::{Context, Waker},
+};
 
 use tempfile::TempDir;
 use tokio::signal::unix::{SignalKind, signal};
@@ -114,10 +117,11 @@ async fn an_abandoned_child_is_interrupted_and_marked_until_it_has_ended() {
     let script =
         "trap 'echo saving; touch saving; until [ -e saved ]; do sleep 0.1; done; exit' INT
         touch ready; while :; do sleep 1; done";
-    tokio::select! {
-        _ = shell(&dir, script).run(&limits) => panic!("the child ended by itself"),
-        () = until(|| file("ready").exists()) => {}
-    }
+    // One poll starts the child. The guard must need no second, which a dying run may never give.
+    let mut run = Box::pin(shell(&dir, script).run(&limits));
+    assert!(run.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    until(|| file("ready").exists()).await;
+    drop(run);
     until(|| file("saving").exists()).await;
     assert!(is_stopping(&mark));
     fs::write(file("saved"), "").unwrap();
