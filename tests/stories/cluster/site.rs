@@ -15,6 +15,8 @@ use sluiceway_testkit::{
 };
 use walkdir::WalkDir;
 
+use crate::review::statuses;
+
 pub const VALUE_MOVED: &str = "a value changed since the tick";
 pub const SEAL_MOVED: &str = "a detail of the change differs from the one ticked";
 pub const SOURCE_MOVED: &str = "the stack's files changed since the tick";
@@ -178,7 +180,7 @@ impl Site {
     #[track_caller]
     pub fn matches(&self, audit: &str) -> &Self {
         let report = self.sluiceway(&format!("{audit} --json")).ok().json();
-        assert!([0, 2, 3].iter().all(|n| report["checks"][n]["status"] == "matches"), "{report}");
+        assert!(matches!(statuses(&report)[..], ["matches", _, "matches", "matches"]), "{report}");
         self
     }
 

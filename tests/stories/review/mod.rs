@@ -36,7 +36,7 @@ fn audit(repo: &Sandbox, args: &[&str]) -> Ran {
 }
 
 /// The statuses of hash, fingerprint, seal and source.
-fn statuses(report: &Value) -> Vec<&str> {
+pub fn statuses(report: &Value) -> Vec<&str> {
     let checks = report["checks"].as_array().unwrap();
     checks.iter().map(|check| check["status"].as_str().unwrap()).collect()
 }
