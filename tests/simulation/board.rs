@@ -190,7 +190,13 @@ impl Board for Job {
     }
 
     async fn access(&self, login: &str) -> Access {
-        self.ask("look up access", |_| setup::access(login)).await.unwrap_or(Access::Unverified)
+        let look_up = |world: &mut World| {
+            (world.plot.unverified != Some(login)).then(|| setup::access(login))
+        };
+        self.ask("look up access", look_up).await.ok().flatten().unwrap_or_else(|| {
+            self.sim.world().note_a_failed_lookup(&self.who, login);
+            Access::Unverified
+        })
     }
 
     async fn records(&self, _: &[StackId]) -> Result<Vec<Record>> {

@@ -298,3 +298,51 @@ fn a_tick_that_gave_way_to_another_approvers_is_asked_for_again() {
         assert_eq!([NET, DB].map(|stack| sim.has_a_note(Kind::Row(stack))), [true, false]);
     });
 }
+
+/// Nothing may deploy in the first five minutes.
+fn frozen(shape: Shape) -> Setup {
+    Setup { freeze: Some(0..5), groups: false, ..chain(shape) }
+}
+
+#[test]
+fn a_queued_tick_is_taken_back_though_the_access_lookup_fails() {
+    for shape in [Shape::OneJob, Shape::Split] {
+        play(frozen(shape), pending, 0, async |sim| {
+            sim.tick(WRITER, Kind::Row(NET));
+            tokio::time::sleep(Duration::from_mins(6)).await;
+            sim.world().plot.unverified = Some(ADMIN);
+            sim.tick(ADMIN, Kind::TakeBack(NET));
+        });
+    }
+}
+
+#[test]
+fn a_slow_run_does_not_start_what_another_has_taken_back() {
+    for shape in [Shape::OneJob, Shape::Split, Shape::Local] {
+        play(frozen(shape), pending, 0, async |sim| {
+            sim.tick(WRITER, Kind::Row(NET));
+            tokio::time::sleep(Duration::from_mins(6)).await;
+            let slow = sim.start(Event::Schedule);
+            sim.world().plot.held_before = Some((slow, "open a record"));
+            sim.until(|world| world.plot.held.contains(&slow)).await;
+            sim.tick(ADMIN, Kind::TakeBack(NET));
+            sim.until_told("is over").await;
+            sim.world().plot.held.clear();
+        });
+    }
+}
+
+#[test]
+fn a_merge_record_that_a_dead_scan_left_beside_its_queued_deploy_is_ended() {
+    let proposed = |sim: &Sim| sim.world().propose(NET);
+    play(frozen(Shape::Split), proposed, 1, async |sim| {
+        sim.tick(WRITER, Kind::Merge(0));
+        sim.until_told("opens record 2").await;
+        let scan = sim.world().runs;
+        sim.world().plot.killed.insert(scan);
+        sim.until_idle().await;
+        sim.start(Event::Schedule);
+        sim.until_idle().await;
+        assert!(!sim.world().records[0].is_open());
+    });
+}

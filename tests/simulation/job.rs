@@ -34,8 +34,12 @@ pub struct Plot {
     pub killed: BTreeSet<u64>,
     /// The runs whose jobs take no step.
     pub held: BTreeSet<u64>,
+    /// A run that joins those when it is about to make this request.
+    pub held_before: Option<(u64, &'static str)>,
     /// The request that always fails.
     pub refused: Option<&'static str>,
+    /// The person whose access can never be looked up.
+    pub unverified: Option<&'static str>,
 }
 
 #[derive(Clone)]
@@ -146,6 +150,11 @@ impl Job {
         doing: &str,
         effect: impl FnOnce(&mut World) -> T,
     ) -> Result<T, Fault> {
+        {
+            let plot = &mut self.sim.world().plot;
+            let reached = plot.held_before.take_if(|at| *at == (self.who.run.0.get(), doing));
+            plot.held.extend(reached.map(|(run, _)| run));
+        }
         self.pass(10..300).await;
         let answer = {
             let mut world = self.sim.world();

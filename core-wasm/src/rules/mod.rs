@@ -17,8 +17,8 @@ pub use decide::trace;
 use sluiceway_wire::{
     Call,
     rules::{
-        Decide, FindInstability, FindTick, FindTrusted, KeepTick, ListPullRequest, MatchRow,
-        MayRequest, RecordMerge, WhoTicked,
+        Decide, FindInstability, FindSupersededMerges, FindTick, FindTrusted, KeepTick,
+        ListPullRequest, MatchRow, MayRequest, MayTakeBack, RecordMerge, WhoTicked,
     },
 };
 
@@ -31,6 +31,8 @@ pub fn answer(name: &str, request: &str) -> Option<serde_json::Result<String>> {
         FindTick::NAME => with(request, history::find_tick),
         KeepTick::NAME => with(request, gates::ticker::keep_tick),
         MayRequest::NAME => with(request, gates::ticker::may_request),
+        MayTakeBack::NAME => with(request, gates::taking_back::may_take_back),
+        FindSupersededMerges::NAME => with(request, gates::records::superseded_merges),
         ListPullRequest::NAME => with(request, gates::pull_request::listing),
         RecordMerge::NAME => with(request, gates::pull_request::record),
         FindInstability::NAME => with(request, gates::approval::find_instability),

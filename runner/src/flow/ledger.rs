@@ -8,7 +8,7 @@ use std::{
 use sluiceway_wire::StackId;
 
 use super::{ending::Ending, receipts::Receipts, records::Records};
-use crate::board::{self, Board, NewRecord, Record, RecordId, State};
+use crate::board::{self, Board, NewRecord, Record, RecordId, State, Status};
 
 /// The board's records as one run sees them. A board's lists may lag behind its writes, so this
 /// lays the run's own writes over what it reads.
@@ -72,6 +72,25 @@ impl<'a> Ledger<'a> {
         let ended = self.set(record, ending.state(), &ending.to_string()).await;
         self.receipts.write(record, ending).await;
         ended
+    }
+
+    /// For a record that is not this run's alone. It may have ended since the list was read, and a
+    /// status would replace that result. Gives the record if this call ended it.
+    pub async fn end_if_open(
+        &self,
+        record: &Record,
+        ending: &Ending,
+    ) -> board::Result<Option<Record>> {
+        let now = self.board.record(record.id).await?.unwrap_or_else(|| {
+            // One that was deleted locks nothing any more.
+            let status = Some(Status::new(State::Inactive, "", record.created_at));
+            Record { status, ..record.clone() }
+        });
+        if now.is_open() {
+            return self.end(&now, ending).await.map(Some);
+        }
+        self.remember(now);
+        Ok(None)
     }
 
     async fn set(&self, record: &Record, state: State, text: &str) -> board::Result<Record> {

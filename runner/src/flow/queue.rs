@@ -50,7 +50,8 @@ pub async fn open(
 }
 
 /// Opens the record that takes the place of `old`, and ends that. In this order, a crash in between
-/// leaves the tick on two records, not on none.
+/// leaves the tick on two records, not on none. And if `old` was taken back before the new one
+/// opened, that status stays, and stops the deploy.
 async fn hand_off(
     flow: &Flow<'_>,
     old: &Record,
@@ -58,7 +59,7 @@ async fn hand_off(
     report: &mut Report,
 ) -> Result<(), Error> {
     open(flow, &old.stack, new, report).await?;
-    flow.ledger.end(old, &Ending::of([Why::AlreadyStarted])).await?;
+    flow.ledger.end_if_open(old, &Ending::of([Why::AlreadyStarted])).await?;
     Ok(())
 }
 
@@ -177,13 +178,15 @@ pub async fn advance_with(
                         .extend(waits_for(flow, &reasons).map(|it| (record.stack.clone(), it)));
                 }
                 Decision::Skip(reasons) => {
-                    flow.ledger.end(record, &Ending::of(reasons)).await?;
+                    flow.ledger.end_if_open(record, &Ending::of(reasons)).await?;
                     again = true;
                 }
                 Decision::Refuse(reasons) => {
                     match reasons[..] {
                         [Why::TakenBack(_) | Why::DependencyTakenBack] => {
-                            taken_back.extend(take_back(flow, record, Ending::of(reasons)).await?);
+                            let ending = Ending::of(reasons);
+                            let ended = flow.ledger.end_if_open(record, &ending).await?;
+                            taken_back.extend(ended.map(|it| Attempt::ended(&it, ending)));
                         }
                         _ => end(flow, record, Ending::of(reasons), report).await?,
                     }
@@ -249,19 +252,6 @@ impl Turn<'_> {
     }
 }
 
-/// Another run may have started the record since the list was read, and then it is too late.
-async fn take_back(
-    flow: &Flow<'_>,
-    record: &Record,
-    ending: Ending,
-) -> Result<Option<Attempt>, Error> {
-    if let Some(now) = flow.board.record(record.id).await?.filter(|now| !now.is_open()) {
-        flow.ledger.remember(now);
-        return Ok(None);
-    }
-    Ok(Some(Attempt::ended(&flow.ledger.end(record, &ending).await?, ending)))
-}
-
 /// Ends a record that never reached its tool. Another run's failure does not count against this one.
 pub async fn end(
     flow: &Flow<'_>,
@@ -269,7 +259,7 @@ pub async fn end(
     ending: Ending,
     report: &mut Report,
 ) -> Result<(), Error> {
-    let ended = flow.ledger.end(record, &ending).await?;
+    let Some(ended) = flow.ledger.end_if_open(record, &ending).await? else { return Ok(()) };
     let own = record.payload.as_ref().is_some_and(|it| it.run().id == flow.board.run().id);
     if own || ending.outcome() == Outcome::Refused {
         report.attempts.push(Attempt::ended(&ended, ending));

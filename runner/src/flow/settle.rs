@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use sluiceway_wire::rules::FindSupersededMerges;
+
 use super::{
     context::Flow,
     ending::Ending,
     error::Error,
+    facts,
     queue::{self, WhenReady},
     records::Records,
     report::Report,
 };
-use crate::board::Record;
 
 /// Ends this run's own open records, and whatever waits behind them.
 pub async fn settle(
@@ -25,7 +27,7 @@ pub async fn settle(
             match attempt.and_then(|attempt| attempt.ending.as_ref()) {
                 // The board refused this result the first time.
                 Some(ending) => drop(flow.ledger.end(record, ending).await?),
-                None => end_abandoned(flow, record, report).await?,
+                None => queue::end(flow, record, Ending::RunEnded, report).await?,
             }
         }
     }
@@ -47,18 +49,19 @@ pub async fn sweep(
         };
         over.insert(run, is_over);
         if is_over {
-            end_abandoned(flow, record, report).await?;
+            queue::end(flow, record, Ending::RunEnded, report).await?;
         }
     }
+    end_superseded_merges(flow, records).await?;
     queue::advance(flow, records, WhenReady::Wait, report).await
 }
 
-/// The record may have a result that the list did not show, and a status would replace it.
-async fn end_abandoned(flow: &Flow<'_>, record: &Record, report: &mut Report) -> Result<(), Error> {
-    match flow.board.record(record.id).await? {
-        Some(now) if now.is_open() => queue::end(flow, &now, Ending::RunEnded, report).await?,
-        Some(now) => drop(flow.ledger.remember(now)),
-        None => {}
+async fn end_superseded_merges(flow: &Flow<'_>, records: &Records) -> Result<(), Error> {
+    for record in records.all_open().filter(|record| record.merge().is_some()) {
+        let records = records.of(&record.stack).iter().map(facts::record).collect();
+        if flow.core.call(&FindSupersededMerges { records })?.contains(&record.id.0) {
+            flow.ledger.end_if_open(record, &Ending::MergeEnded).await?;
+        }
     }
     Ok(())
 }

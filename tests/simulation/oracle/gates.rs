@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
+use sluiceway::board::Edit;
 use sluiceway_wire::{payload::Deploy, rules::Editor};
 
 use super::leaves::Leave;
@@ -14,7 +15,7 @@ use crate::{
     world::World,
 };
 
-const TAKEN_BACK: &str = "the tick was taken back";
+pub const TAKEN_BACK: &str = "the tick was taken back";
 
 impl Stored {
     pub fn was_taken_back(&self) -> bool {
@@ -25,6 +26,10 @@ impl Stored {
 impl World {
     pub fn judge_a_test(&mut self, job: &Who, stack: usize, plan: String, passed: bool) {
         self.oracle.tests.insert((job.name.clone(), stack), passed.then_some(plan));
+    }
+
+    pub fn note_a_failed_lookup(&mut self, job: &Who, login: &str) {
+        self.oracle.failed_lookups.insert((job.name.clone(), login.to_owned()));
     }
 
     /// What holds the stack back in this minute of the story.
@@ -50,8 +55,11 @@ impl World {
             return Err("a plan that did not pass its policy".to_owned());
         }
         let deploy = self.records[record].record.deploy().unwrap();
-        let seen = |one: &&Stored| one.grounds.ended_at < Some(job.began - self.setup.weather.lag);
-        if self.of_the_tick(stack, deploy).filter(seen).any(Stored::was_taken_back) {
+        // Whatever has been written over that status since.
+        let known =
+            (job.began - self.setup.weather.lag).max(self.records[record].record.created_at);
+        let taken_back = |one: &Stored| one.grounds.taken_back_at.is_some_and(|at| at < known);
+        if self.of_the_tick(stack, deploy).any(taken_back) {
             return Err("a tick that was taken back".to_owned());
         }
         let waited = self.of_the_tick(stack, deploy).any(|one| one.record.deploy().unwrap().window);
@@ -111,7 +119,14 @@ impl World {
 
     /// A gate's reason must be true.
     pub(super) fn judge_the_reason(&mut self, by: &Who, stack: usize, text: &str) {
-        let is_asked = |edit: &&sluiceway::board::Edit| matches!(&edit.editor, Editor::Person(who) if text.ends_with(who) && [ADMIN, WRITER].contains(&&**who));
+        let may_take_back = |who: &String| {
+            [ADMIN, WRITER].contains(&&**who)
+                || self.oracle.failed_lookups.contains(&(by.name.clone(), who.clone()))
+        };
+        let is_asked = |edit: &&Edit| match &edit.editor {
+            Editor::Person(who) => text.ends_with(who) && may_take_back(who),
+            _ => false,
+        };
         let ticks_the_box = |body: &String| {
             Page::read(body).find(Kind::TakeBack(stack)).is_some_and(|it| it.is_ticked())
         };
@@ -126,7 +141,8 @@ impl World {
                 self.edits.iter().filter(is_asked).filter_map(|edit| edit.body.as_ref());
             ("ticks taken back", !whole_history || bodies.any(ticks_the_box))
         } else if text.starts_with(TAKEN_BACK) {
-            ("ticks taken back with another", self.records.iter().any(Stored::was_taken_back))
+            let once = |one: &Stored| one.grounds.taken_back_at.is_some();
+            ("ticks taken back with another", self.records.iter().any(once))
         } else if text.contains("approvers") {
             // Nobody loses access here.
             ("refusals for too few approvers", !whole_history)

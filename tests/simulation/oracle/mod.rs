@@ -10,7 +10,7 @@ mod leaves;
 mod receipts;
 mod records;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use records::Grounds;
 
@@ -54,6 +54,8 @@ pub struct Oracle {
     leaves: Vec<Leave>,
     /// By job and stack: the plan of its last test, if that passed.
     tests: BTreeMap<(String, usize), Option<String>>,
+    /// Each job, with a person whose access it could not look up.
+    failed_lookups: BTreeSet<(String, String)>,
     /// The dashboard as it is stored, and as Sluiceway last wrote it.
     shown: Page,
     written: Page,

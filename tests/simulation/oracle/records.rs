@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use sluiceway::board::{State, Status};
 use sluiceway_wire::payload::Payload;
 
-use super::leaves::What;
+use super::{gates::TAKEN_BACK, leaves::What};
 use crate::{board::Stored, job::Who, setup::STACKS, world::World};
 
 pub const IN_SYNC: &str = "nothing to deploy, already in sync";
@@ -23,6 +23,7 @@ pub struct Grounds {
     pub as_ticked: Option<bool>,
     opened_by: String,
     pub ended_at: Option<Timestamp>,
+    pub taken_back_at: Option<Timestamp>,
     /// Its tool has deployed, or begun to.
     pub deployed: bool,
 }
@@ -151,6 +152,9 @@ impl World {
         }
 
         self.records[at].grounds.ended_at.get_or_insert(now);
+        if text.starts_with(TAKEN_BACK) {
+            self.records[at].grounds.taken_back_at.get_or_insert(now);
+        }
         if status.state != State::Inactive || text == DUPLICATE {
             leaves.into_iter().for_each(|at| self.oracle.leaves[at].answered = true);
         }

@@ -134,6 +134,9 @@ fn page(
 }
 
 fn permission(world: &World, login: &str) -> Reply {
+    if world.hidden_roles.contains(login) {
+        return Reply::error(403, "Forbidden");
+    }
     let Some(role) = world.roles.get(login) else {
         return Reply::error(404, &format!("{login} is not a user"));
     };

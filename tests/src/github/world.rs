@@ -27,6 +27,8 @@ pub struct World {
     pub dispatches: Vec<Dispatch>,
     /// `admin`, `maintain`, `write`, `triage` or `read`, by login. Other logins do not exist.
     pub roles: BTreeMap<String, &'static str>,
+    /// The logins whose access it refuses to give.
+    pub hidden_roles: BTreeSet<&'static str>,
     /// The permissions that the workflow's token lacks, such as `deployments`.
     pub withheld: BTreeSet<&'static str>,
     /// The `workflow_dispatch` inputs that the workflow declares.
@@ -68,6 +70,7 @@ impl World {
             runs: BTreeMap::new(),
             dispatches: Vec::new(),
             roles: roles.map(|(login, role)| (login.to_owned(), role)).into(),
+            hidden_roles: BTreeSet::new(),
             withheld: BTreeSet::new(),
             declared_inputs: vec!["sluiceway-merged"],
             lagging_lists: 0,

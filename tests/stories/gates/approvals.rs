@@ -61,6 +61,16 @@ fn the_count_starts_again_when_a_digest_moves_or_someone_takes_it_back() {
 }
 
 #[test]
+fn an_approval_is_taken_back_though_the_access_lookup_fails() {
+    let site = scanned(Board::GitHub, 2);
+    approve(&site, "ticker");
+    site.take_back("admin", "db");
+    site.workflow.github.world().hidden_roles.insert("admin");
+    assert_eq!(approve(&site, "reviewer"), json!(["reviewer"]), "{}", site.said());
+    assert!(!site.placed("db").exists());
+}
+
+#[test]
 fn a_chain_is_approved_together_and_the_hand_off_carries_its_approvers() {
     let site = scanned(Board::GitHub, 2);
     site.workflow.tick("ticker", &["db", "web"]).split();

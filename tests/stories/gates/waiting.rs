@@ -113,6 +113,35 @@ fn only_a_person_with_write_access_takes_a_tick_back() {
 }
 
 #[test]
+fn a_tick_is_taken_back_though_the_box_is_in_doubt() {
+    let unverified = |site: &Site| _ = site.workflow.github.world().hidden_roles.insert("reviewer");
+    let reworded = |site: &Site| {
+        site.edit("reviewer", |body| {
+            body.replace("[x] Take it back", "[x] Wrong size! Take it back")
+        });
+    };
+    let and_scanned = |site: &Site| {
+        reworded(site);
+        site.scan();
+    };
+    for (board, doubt) in [
+        (Board::GitHub, &unverified as &dyn Fn(&Site)),
+        (Board::GitHub, &reworded),
+        (Board::GitHub, &and_scanned),
+        (Board::Local, &reworded),
+        (Board::Local, &and_scanned),
+    ] {
+        let site = ticked_in_the_evening(board, OFFICE_HOURS);
+        site.take_back("reviewer", "db");
+        doubt(&site);
+        site.set_clock(12);
+        site.apply();
+        assert_eq!(deployed(&site), [false; 2], "{}", site.said());
+        site.laptop("ticker", "log").ok().says("taken back by reviewer");
+    }
+}
+
+#[test]
 fn a_dry_run_leaves_nothing_that_a_later_run_deploys() {
     let site = ticked_in_the_evening(Board::Local, OFFICE_HOURS);
     site.laptop("ticker", "cancel db").ok();

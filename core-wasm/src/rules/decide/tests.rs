@@ -10,7 +10,7 @@ use sluiceway_wire::{
 };
 
 use super::*;
-use crate::rules::examples::{approval, deploy, digest, run};
+use crate::rules::examples::{self, approval, deploy, digest, run};
 
 fn status(state: State, description: &str) -> StatusFacts {
     StatusFacts { state, description: description.into(), after_success: false }
@@ -280,6 +280,46 @@ fn a_tick_that_went_back_into_the_queue_starts_once() {
         let mut request = request(starting(&waiting), vec![]);
         request.facts.records = vec![other];
         assert_eq!(decide(&request).reasons().first(), expected.as_ref());
+    }
+}
+
+#[test]
+fn a_tick_is_taken_back_unless_it_is_known_that_the_person_may_not() {
+    let queued = Deploy { window: true, ..deploy(7, &[]) };
+    let person = || Ticker::Person { login: "a".into(), tick: digest(8) };
+    for (ticker, access, named, taken_back) in [
+        (person(), Access::Write, 7, true),
+        (person(), Access::Unverified, 7, true),
+        (Ticker::Edited { by: Some("a".into()) }, Access::Write, 7, true),
+        (Ticker::Edited { by: Some("a".into()) }, Access::None, 7, false),
+        (person(), Access::None, 7, false),
+        (person(), Access::Write, 6, false),
+        (Ticker::Outdated { by: "a".into() }, Access::Write, 7, false),
+        (Ticker::Nobody, Access::Unverified, 7, false),
+    ] {
+        let take_back = Some((Ticked { ticker, access }, digest(named)));
+        let (queued, tick) = (queued.clone(), Some(FOUND));
+        let stage = Stage::Start { id: 5, queued, tick, after_rehearsal: false, take_back };
+        let expected = Vec::from_iter(taken_back.then(|| Why::TakenBack(Some("a".into()))));
+        assert_eq!(decided(stage.clone(), vec![]).reasons(), expected, "{stage:?}");
+    }
+}
+
+#[test]
+fn a_merge_record_is_superseded_by_its_own_deploy_or_a_newer_one() {
+    let merged = |id, state| RecordFacts {
+        payload: Some(Payload::Merge(examples::merge(true))),
+        ..record(id, deploy(7, &[]), state, "")
+    };
+    let its_own = Deploy { tick: Some(merge::tick_of("c")), window: true, ..deploy(7, &[]) };
+    for (later, expected) in [
+        (record(2, its_own, State::Queued, ""), &[1][..]),
+        (record(2, deploy(7, &[]), State::Queued, ""), &[]),
+        (merged(2, State::Queued), &[1]),
+        (merged(2, State::Error), &[]),
+    ] {
+        let records = vec![merged(1, State::Queued), later];
+        assert_eq!(records::superseded_merges(&FindSupersededMerges { records }), expected);
     }
 }
 

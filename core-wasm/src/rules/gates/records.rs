@@ -3,9 +3,11 @@
 use sluiceway_wire::{
     Digest,
     payload::{Deploy, Payload, Run},
-    rules::{RecordFacts, Why},
+    rules::{FindSupersededMerges, RecordFacts, Why},
     status::RecordStatus,
 };
+
+use super::merge;
 
 pub fn is_unspent(records: &[RecordFacts], tick: Option<Digest>) -> Option<Why> {
     records.iter().any(|record| carries(record, tick)).then_some(Why::Spent)
@@ -15,6 +17,18 @@ pub fn is_unspent(records: &[RecordFacts], tick: Option<Digest>) -> Option<Why> 
 pub fn is_unlocked(records: &[RecordFacts], own: Option<u64>) -> Option<Why> {
     let locks = |record: &RecordFacts| record.status.read().is_open() && Some(record.id) != own;
     records.iter().any(locks).then_some(Why::Locked)
+}
+
+/// A scan can die between opening the record that follows a merge and ending the merge record. And
+/// two runs can each record a merge: left open, each would lock the other out.
+pub fn superseded_merges(FindSupersededMerges { records }: &FindSupersededMerges) -> Vec<u64> {
+    let open = records.iter().filter(|record| {
+        matches!(record.payload, Some(Payload::Merge(_))) && record.status.read().is_open()
+    });
+    let newest = open.clone().map(|record| record.id).max();
+    let is_spent =
+        |it: &RecordFacts| is_unspent(records, Some(merge::tick_of(&it.commit))).is_some();
+    open.filter(|it| Some(it.id) != newest || is_spent(it)).map(|it| it.id).collect()
 }
 
 pub fn has_room(room: Option<usize>) -> Option<Why> {

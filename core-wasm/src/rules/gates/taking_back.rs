@@ -3,17 +3,28 @@
 use sluiceway_wire::{
     Digest,
     payload::Deploy,
-    rules::{RecordFacts, TickRule, Ticked, Why},
+    rules::{Access, MayRequest, MayTakeBack, RecordFacts, TickRule, Ticked, Ticker, Why},
     status::RecordStatus,
 };
 
 use super::{records, ticker};
 
+/// A reworded line or a failed lookup does not stand in the way. To take back wrongly costs
+/// another tick, and the other mistake is a deploy that someone tried to stop.
+pub fn may_take_back(MayTakeBack { by }: &MayTakeBack) -> Result<String, Why> {
+    let (Ticker::Person { login, .. } | Ticker::Edited { by: Some(login) }) = &by.ticker else {
+        return ticker::may_request(&MayRequest { by: by.clone() });
+    };
+    match ticker::has_access(login, by.access, &TickRule::Write) {
+        Some(why) if by.access != Access::Unverified => Err(why),
+        _ => Ok(login.clone()),
+    }
+}
+
 /// `box_ticked` is a tick on the box, with the tick that the box names.
 pub fn is_not_asked_for(queued: &Deploy, box_ticked: Option<&(Ticked, Digest)>) -> Option<Why> {
-    let (by, named) = box_ticked?;
-    (*named == queued.first_tick() && ticker::may_tick(by, &TickRule::Write).is_none())
-        .then(|| Why::TakenBack(by.ticker.login().map(str::to_owned)))
+    let (by, _) = box_ticked.filter(|(_, named)| *named == queued.first_tick())?;
+    may_take_back(&MayTakeBack { by: by.clone() }).ok().map(|login| Why::TakenBack(Some(login)))
 }
 
 /// Two runs may each have a record of one tick.

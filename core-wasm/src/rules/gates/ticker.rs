@@ -3,8 +3,8 @@
 use sluiceway_wire::{
     Approval,
     rules::{
-        Access, KeepTick, MayRequest, RowOffer, TickCheck, TickRule, TickSearch, Ticked, Ticker,
-        Why,
+        Access, Approves, KeepTick, MayRequest, RowOffer, TickCheck, TickRule, TickSearch, Ticked,
+        Ticker, Why,
     },
 };
 
@@ -55,7 +55,10 @@ pub fn keep_tick(tick: &KeepTick) -> Result<(), Why> {
     if matches!(ticker, Some(Ticker::Person { tick, .. }) if recorded.contains(tick)) {
         return Err(Why::Spent);
     }
-    ticker.as_ref().map(person).transpose()?;
+    // A reworded box still takes a tick back, so it must last until a run judges it.
+    if !matches!((ticker, after), (Some(Ticker::Edited { by: Some(_) }), Approves::TakeBack(_))) {
+        ticker.as_ref().map(person).transpose()?;
+    }
     if !will_be_resolved {
         return Err(Why::NotPickedUp);
     }

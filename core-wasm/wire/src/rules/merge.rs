@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileChanges, Gates, RowFacts};
+use super::{FileChanges, Gates, RecordFacts, RowFacts};
 use crate::{
     Call, StackId,
     payload::{Merge, Run},
@@ -95,4 +95,17 @@ pub struct RecordMerge {
 impl Call for RecordMerge {
     const NAME: &'static str = "recordMerge";
     type Answer = Merge;
+}
+
+/// Asks which of a stack's open merge records can lead to no deploy any more.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FindSupersededMerges {
+    pub records: Vec<RecordFacts>,
+}
+
+impl Call for FindSupersededMerges {
+    const NAME: &'static str = "findSupersededMerges";
+    /// Their ids.
+    type Answer = Vec<u64>;
 }

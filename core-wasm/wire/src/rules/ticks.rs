@@ -141,8 +141,7 @@ pub struct Ticked {
     pub access: Access,
 }
 
-/// Judges a tick on a box that deploys nothing itself: the rescan box, a bulk box, or one that
-/// takes a tick back.
+/// Judges a tick on a box that deploys nothing itself: the rescan box or a bulk box.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct MayRequest {
@@ -151,6 +150,19 @@ pub struct MayRequest {
 
 impl Call for MayRequest {
     const NAME: &'static str = "mayRequest";
+    /// The ticker's login.
+    type Answer = Result<String, Why>;
+}
+
+/// Judges a tick on the box that takes a waiting tick back.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct MayTakeBack {
+    pub by: Ticked,
+}
+
+impl Call for MayTakeBack {
+    const NAME: &'static str = "mayTakeBack";
     /// The ticker's login.
     type Answer = Result<String, Why>;
 }

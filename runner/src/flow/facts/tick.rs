@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sluiceway_wire::{
     Digest, StackId,
     payload::{Approver, Deploy, Payload},
-    rules::{Access, FindTick, MergeRecord, RowOffer, TickCheck, TickSearch, Ticked, Ticker},
+    rules::{Access, FindTick, MergeRecord, RowOffer, TickCheck, TickSearch, Ticked},
 };
 
 use crate::{
@@ -90,9 +90,9 @@ impl TickChecker {
         stack: &StackId,
     ) -> Option<(Ticked, Digest)> {
         let (ticker, named) = self.snapshot.as_ref()?.take_back(stack)?;
-        let access = match &ticker {
-            Ticker::Person { login, .. } => self.access(flow, login).await,
-            _ => Access::None,
+        let access = match ticker.login() {
+            Some(login) => self.access(flow, login).await,
+            None => Access::None,
         };
         Some((Ticked { ticker, access }, named))
     }

@@ -1,7 +1,7 @@
 //! Ticks on the boxes that take back a tick that waits: in a queued record, or for more approvers.
 
 use sluiceway_wire::{
-    rules::{MayRequest, Why},
+    rules::{MayTakeBack, Why},
     status::RecordStatus,
 };
 
@@ -42,7 +42,7 @@ pub async fn take_back(
         let of_the_tick =
             |record: &&Record| record.deploy().is_some_and(|it| it.first_tick() == named);
         let record = records.of(stack).iter().rfind(of_the_tick);
-        let (fate, answer) = match (flow.core.call(&MayRequest { by: by.clone() })?, record) {
+        let (fate, answer) = match (flow.core.call(&MayTakeBack { by: by.clone() })?, record) {
             (Err(why), _) => {
                 let reasons = vec![Reason::from(why)];
                 (TickFate::Refused(reasons.clone()), Answer::refused(&reasons))

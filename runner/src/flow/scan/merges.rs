@@ -38,12 +38,8 @@ pub async fn open_records(
     report: &mut Report,
 ) -> Result<(), Error> {
     for record in before.all_open().filter(|record| record.merge().is_some()) {
-        let holder = before.open(&record.stack).filter(|holder| holder.merge().is_some());
         if flow.repo.stack(&record.stack).is_none() {
             flow.ledger.end(record, &Ending::StackGone).await?;
-        } else if holder.is_some_and(|holder| holder.id != record.id) {
-            // Two runs can each record a merge. Left open, each would lock the other out.
-            flow.ledger.end(record, &Ending::MergeEnded).await?;
         }
     }
     let candidates = candidates(flow, before, previews);

@@ -97,8 +97,10 @@ impl DashboardSnapshot {
         let text = self.dashboard.history.get(*self.trusted.first()?)?.body.as_ref()?;
         let ticked = self.ours().rows.keys().filter(|stack| self.is_ticked(stack));
         let text = dashboard::tick(text, &ticked.cloned().collect::<Vec<_>>());
-        let is_a_persons =
-            |stack: &&StackId| matches!(self.take_back(stack), Some((Ticker::Person { .. }, _)));
+        let is_a_persons = |stack: &&StackId| {
+            let ticker = self.take_back(stack).map(|(ticker, _)| ticker);
+            matches!(ticker, Some(Ticker::Person { .. } | Ticker::Edited { by: Some(_) }))
+        };
         let taken_back = self.ours().rows.keys().filter(is_a_persons);
         Some(dashboard::tick_take_back(&text, &Vec::from_iter(taken_back.cloned())))
     }
