@@ -56,10 +56,8 @@ pub async fn run(args: Args) -> Result<Exit, Failure> {
     findings.extend(channels(&origin, args.write));
 
     let log = Log::new();
-    if actions::is_active()
-        && let Err(error) = actions::append_summary(&markdown(&findings))
-    {
-        log.warn(&format!("could not write the job summary: {error}"));
+    if actions::is_active() {
+        actions::append_summary(&markdown(&findings), &log);
     }
     match args.json {
         true => print_json(&json!({"findings": findings}))?,

@@ -55,7 +55,7 @@ pub fn tell(messages: &[Message], origin: impl FnOnce() -> Origin, log: &Log) {
     let warn = |problem: &String| log.warn(&format!("Notification channel not used: {problem}"));
     let channels = inputs().channels().into_iter();
     let channels = Vec::from_iter(channels.filter_map(|channel| channel.inspect_err(warn).ok()));
-    if channels.is_empty() {
+    if channels.is_empty() || messages.is_empty() {
         return;
     }
     for (channel, problems) in channels.iter().zip(notify::send(&channels, messages, &origin())) {

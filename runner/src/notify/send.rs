@@ -18,9 +18,6 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// Sends to all channels at once, and to each in order. Gives what went wrong for each channel, in
 /// words that hold nothing of its address.
 pub fn send(channels: &[Channel], messages: &[Message], origin: &Origin) -> Vec<Vec<String>> {
-    if messages.is_empty() {
-        return Vec::new();
-    }
     thread::scope(|scope| {
         let senders = channels.iter().map(|channel| {
             let sender = move || send_to(channel, messages, origin, TIME_LIMIT);

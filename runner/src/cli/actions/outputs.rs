@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::delimiter_for;
-use crate::cli::Failure;
+use crate::{cli::Failure, progress::Progress};
 
 /// GitHub drops a step's whole summary once it is larger.
 const SUMMARY_BYTES: u64 = 1024 * 1024;
@@ -19,8 +19,13 @@ pub fn set_output(name: &str, value: &str) -> Result<(), Failure> {
         .map_err(|error| Failure::failed(format!("could not set the output {name}: {error}")))
 }
 
-pub fn append_summary(markdown: &str) -> io::Result<()> {
-    path_in("GITHUB_STEP_SUMMARY").map_or(Ok(()), |path| append_part(open(path)?, markdown))
+/// A summary that cannot be written never fails a job.
+pub fn append_summary(markdown: &str, log: &dyn Progress) {
+    if let Some(path) = path_in("GITHUB_STEP_SUMMARY").filter(|_| !markdown.is_empty())
+        && let Err(error) = open(path).and_then(|file| append_part(file, markdown))
+    {
+        log.warn(&format!("could not write the job summary: {error}"));
+    }
 }
 
 /// Where result files go.

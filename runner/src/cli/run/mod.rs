@@ -209,7 +209,7 @@ fn check_for_the_summary() -> Result<Exit, Failure> {
     let (report, log) = (check::report(&repo::find_root())?, Log::new());
     log.info(&report.to_string());
     report.warnings.iter().for_each(|warning| log.warn(warning));
-    workflow::summary(&report.markdown(), &log);
+    actions::append_summary(&report.markdown(), &log);
     Ok(Exit::Success)
 }
 

@@ -1,6 +1,6 @@
 //! The input `pull-request-preview`.
 
-use super::{job::Job, workflow};
+use super::job::Job;
 use crate::{
     cli::{
         Exit, Failure,
@@ -17,7 +17,7 @@ pub async fn preview(job: &Job<'_>, status: JobStatus, strict: bool) -> Result<E
     let not_previewed = |why: &str| {
         let line = format!("No pull request preview: {why}.");
         job.log.notice(&line);
-        workflow::summary(&line, &job.log);
+        actions::append_summary(&line, &job.log);
         Ok(Exit::Success)
     };
     let pull = match actions::pull_request_to_preview() {
@@ -36,7 +36,7 @@ pub async fn preview(job: &Job<'_>, status: JobStatus, strict: bool) -> Result<E
             (cx.board.links(), &preview);
         let render = RenderOptions::new(&cx.repo.settings, &links);
         let summary = dashboard::pull_request_summary(stacks, pages, unclaimed, &render);
-        workflow::summary(&summary, &job.log);
+        actions::append_summary(&summary, &job.log);
         if !unclaimed.is_empty() {
             job.log.info(&format!("No stack claims {}.", list(unclaimed)));
         }

@@ -62,7 +62,7 @@ pub fn hand_over(
         worst.iter().try_for_each(|attempt| set_output("stack", attempt.stack.as_str()))?;
         result_file("apply", &result::apply(run, record.0), log)?;
     }
-    summary(&markdown(run, &RenderOptions::new(settings, &run.links)), log);
+    append_summary(&markdown(run, &RenderOptions::new(settings, &run.links)), log);
     Ok(())
 }
 
@@ -90,15 +90,6 @@ fn result_file(mode: &str, result: &impl Serialize, log: &dyn Progress) -> Resul
             log.warn(&format!("could not write the result file: {error}"));
             Ok(())
         }
-    }
-}
-
-/// A summary that cannot be written never fails a job.
-pub fn summary(markdown: &str, log: &dyn Progress) {
-    if !markdown.is_empty()
-        && let Err(error) = append_summary(markdown)
-    {
-        log.warn(&format!("could not write the job summary: {error}"));
     }
 }
 
