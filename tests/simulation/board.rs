@@ -111,6 +111,9 @@ impl World {
         let status = Status::new(state, description, second);
         self.tell(&by.name, format_args!("sets record {id} to {state:?} {description}"));
         self.sink("a status", description);
+        if self.records[at].record.status.as_ref().is_some_and(|it| it.outlasts(state)) {
+            return status;
+        }
         self.judge_a_status(by, at, &status);
         self.records[at].record.status = Some(status.clone());
         self.records[at].statuses.push((now, Some(status.clone())));
@@ -236,7 +239,7 @@ impl Board for Job {
         let set = |world: &mut World| world.set_status(&self.who, record.id, state, text);
         let landed = |world: &mut World| {
             let latest = world.record(record.id)?.status;
-            latest.filter(|status| status.state == state && status.description == text)
+            latest.filter(|it| (it.state == state && it.description == text) || it.outlasts(state))
         };
         send_once(PAUSE, || self.send("set a status", set), || self.ask("read a status", landed))
             .await

@@ -333,6 +333,20 @@ fn a_slow_run_does_not_start_what_another_has_taken_back() {
 }
 
 #[test]
+fn a_slow_run_does_not_queue_again_what_another_has_taken_back() {
+    play(frozen(Shape::OneJob), pending, 0, async |sim| {
+        let slow = sim.tick(WRITER, Kind::Row(NET));
+        sim.world().plot.held_before = Some((slow, "set a status"));
+        sim.until_told("opens record 1").await;
+        sim.start(Event::Schedule);
+        sim.until_told("is over").await;
+        sim.tick(ADMIN, Kind::TakeBack(NET));
+        sim.until_told("is over").await;
+        sim.world().plot.held.clear();
+    });
+}
+
+#[test]
 fn a_merge_record_that_a_dead_scan_left_beside_its_queued_deploy_is_ended() {
     let proposed = |sim: &Sim| sim.world().propose(NET);
     play(frozen(Shape::Split), proposed, 1, async |sim| {

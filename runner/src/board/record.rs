@@ -51,14 +51,26 @@ impl Status {
     pub fn new(state: State, description: &str, at: Timestamp) -> Self {
         Self { state, description: description.to_owned(), at, after_success: false }
     }
+
+    pub fn read(&self) -> RecordStatus {
+        RecordStatus::read(self.state, &self.description, self.after_success)
+    }
+
+    /// Whether it stands although another was written after it. A run that a rate limit has held
+    /// up must not reopen a record with its `queued`, or hide a take-back with its hand-off.
+    pub fn outlasts(&self, later: State) -> bool {
+        match later {
+            State::Queued => !self.read().is_open(),
+            State::Inactive => self.read() == RecordStatus::TakenBack,
+            _ => false,
+        }
+    }
 }
 
 impl Record {
     /// A record with no status is as good as queued.
     pub fn read_status(&self) -> RecordStatus {
-        self.status.as_ref().map_or(RecordStatus::Waiting, |status| {
-            RecordStatus::read(status.state, &status.description, status.after_success)
-        })
+        self.status.as_ref().map_or(RecordStatus::Waiting, Status::read)
     }
 
     pub fn is_open(&self) -> bool {

@@ -51,7 +51,7 @@ pub async fn open(
 
 /// Opens the record that takes the place of `old`, and ends that. In this order, a crash in between
 /// leaves the tick on two records, not on none. And if `old` was taken back before the new one
-/// opened, that status stays, and stops the deploy.
+/// opened, that status outlasts this one, and stops the deploy.
 async fn hand_off(
     flow: &Flow<'_>,
     old: &Record,
@@ -59,7 +59,7 @@ async fn hand_off(
     report: &mut Report,
 ) -> Result<(), Error> {
     open(flow, &old.stack, new, report).await?;
-    flow.ledger.end_if_open(old, &Ending::of([Why::AlreadyStarted])).await?;
+    flow.ledger.end(old, &Ending::of([Why::AlreadyStarted])).await?;
     Ok(())
 }
 

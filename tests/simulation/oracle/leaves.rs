@@ -176,10 +176,11 @@ impl World {
             let Tick { kind, gone_at: Some(_), .. } = oracle.ticks[at] else { continue };
             // With a gap in the history, the approver whom the row names may be this ticker.
             leave.answered |= has_a_gap && !approvers.is_empty();
-            // Of two ticks that stand at once only one counts, and the row says whose.
+            // Of two ticks that stand at once only one counts, and the row says whose. So it is if
+            // someone rewords a row that another has ticked.
             leave.answered |= given.iter().any(|(stack, by, gone_at)| {
                 (*stack, &**by) == (leave.stack, approvers)
-                    && *gone_at > Some(oracle.ticks[at].made_at)
+                    && *gone_at >= Some(oracle.ticks[at].made_at)
             });
             leave.answered |= match kind {
                 Kind::Confirm(drifted) => {

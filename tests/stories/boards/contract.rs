@@ -4,7 +4,10 @@ use sluiceway::board::local::LocalBoard;
 use sluiceway::board::{Author, Board, Dashboard, RecordId, State};
 use sluiceway_testkit::github::GitHub;
 use sluiceway_testkit::sandbox::Sandbox;
-use sluiceway_wire::{rules::Editor, status::description::REHEARSED};
+use sluiceway_wire::{
+    rules::Editor,
+    status::description::{HANDED_OFF, REHEARSED, TAKEN_BACK},
+};
 
 use super::{COMMIT, body, github_board, laptop_board, open, payload};
 
@@ -78,6 +81,7 @@ on_every_board!(
     an_emptied_dashboard_is_still_there,
     a_record_comes_back_as_it_was_opened,
     records_show_what_other_runs_did,
+    a_late_status_neither_reopens_a_record_nor_hides_a_take_back,
     a_wanted_stack_reaches_back_to_its_last_deploy,
     a_run_is_over_when_it_has_ended,
 );
@@ -174,6 +178,29 @@ async fn records_show_what_other_runs_did(place: &dyn BoardFixture) {
     assert!(second.id > first.id && !first.is_open());
     assert_eq!(first.status.as_ref().unwrap().description, "a reason");
     assert_eq!(reader.records(&[]).await.unwrap(), [first, second]);
+}
+
+async fn a_late_status_neither_reopens_a_record_nor_hides_a_take_back(fixture: &dyn BoardFixture) {
+    let (taken_back, refused) = ((State::Error, TAKEN_BACK), (State::Error, "refused"));
+    let (queued, handed_off) = ((State::Queued, ""), (State::Inactive, HANDED_OFF));
+    for (first, late, stands) in [
+        (taken_back, queued, taken_back),
+        (taken_back, handed_off, taken_back),
+        (refused, queued, refused),
+        (refused, handed_off, handed_off),
+    ] {
+        let board = fixture.start_run();
+        let record = open(&*board, "web").await;
+        for (state, text) in [first, late] {
+            board.set_status(&record, state, text).await.unwrap();
+        }
+        let listed = board.records(&["web".into()]).await.unwrap();
+        let listed = listed.into_iter().find(|one| one.id == record.id);
+        for found in [listed, board.record(record.id).await.unwrap()] {
+            let status = found.unwrap().status.unwrap();
+            assert_eq!((status.state, &*status.description), stands);
+        }
+    }
 }
 
 async fn a_wanted_stack_reaches_back_to_its_last_deploy(place: &dyn BoardFixture) {

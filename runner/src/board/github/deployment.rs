@@ -57,13 +57,16 @@ impl Deployment {
     }
 }
 
-/// The first of these statuses. GitHub turns a success `inactive` when another deploy to the same
-/// environment succeeds: such a status gets the time of its success.
+/// The first of these statuses, unless an earlier one outlasts it. GitHub turns a success `inactive`
+/// when another deploy to the same environment succeeds: such a status gets the time of its success.
 pub fn status(statuses: impl IntoIterator<Item = DeploymentStatus>) -> Option<Status> {
     let mut statuses = statuses.into_iter().map(Status::from);
-    let mut latest = statuses.next()?;
+    let (mut latest, earlier) = (statuses.next()?, Vec::from_iter(statuses));
+    if let Some(stands) = earlier.iter().find(|status| status.outlasts(latest.state)) {
+        latest = stands.clone();
+    }
     if latest.state == State::Inactive
-        && let Some(success) = statuses.find(|status| status.state == State::Success)
+        && let Some(success) = earlier.into_iter().find(|status| status.state == State::Success)
     {
         let own_words = Some(latest.description).filter(|text| !text.is_empty());
         let description = own_words.unwrap_or(success.description);

@@ -107,7 +107,8 @@ pub async fn set_status(api: &Api, record: &Record, state: State, text: &str) ->
     };
     let look = || async {
         let latest = latest_status(api, record.id).await?;
-        Ok(latest.filter(|status| status.state == state && status.description == description))
+        let landed = |status: &Status| status.state == state && status.description == description;
+        Ok(latest.filter(|status| landed(status) || status.outlasts(state)))
     };
     send_once(api.connection.pause, send, look).await
 }

@@ -1,7 +1,7 @@
 //! Deployment records in the ledger. None is ever deleted.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior, params};
 use serde_json::Value;
 use sluiceway_wire::{StackId, payload::Payload};
 
@@ -58,12 +58,18 @@ pub fn open(ledger: &Connection, new: NewRecord<'_>) -> Result<Record> {
 }
 
 pub fn set_status(ledger: &Connection, id: RecordId, status: &Status) -> Result<()> {
+    // The ledger keeps one status a record, so no other run may write between the look and the write.
+    let ledger = Transaction::new_unchecked(ledger, TransactionBehavior::Immediate)?;
+    let record = one(&ledger, id)?.ok_or(Fault::Damaged("no such record"))?;
+    if record.status.is_some_and(|earlier| earlier.outlasts(status.state)) {
+        return Ok(());
+    }
     let state = serde_json::to_value(status.state)?;
-    let changed = ledger.execute(
+    ledger.execute(
         "UPDATE records SET state = ?, description = ?, status_at = ? WHERE id = ?",
         params![state.as_str(), status.description, status.at.to_string(), id.0.cast_signed()],
     )?;
-    if changed == 1 { Ok(()) } else { Err(Fault::Damaged("no such record")) }
+    Ok(ledger.commit()?)
 }
 
 fn select(ledger: &Connection, wanted: &str, values: impl Params) -> Result<Vec<Record>> {
