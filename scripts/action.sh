@@ -75,6 +75,7 @@ case $1 in
       fail "there is no cargo to build Sluiceway with: install Rust, or set the input archive"
     # From the action's folder, so that the repository's own Cargo settings do not apply.
     cd "$GITHUB_ACTION_PATH"
-    cargo install --locked --force --path runner --root "$folder" --target-dir "$folder/target"
+    cargo install --locked --force --path runner --features precompiled \
+      --root "$folder" --target-dir "$folder/target"
     ;;
 esac

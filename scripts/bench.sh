@@ -9,4 +9,4 @@ if [[ ${1:-} == --binary ]]; then
 fi
 
 bash scripts/setup.sh tools packages
-exec cargo bench --locked --bench targets -- "$@"
+exec cargo bench --locked --features sluiceway/precompiled --bench targets -- "$@"

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 source scripts/common.sh
 
-cargo build --locked --release --package sluiceway
+cargo build --locked --release --package sluiceway --features precompiled
 
 version="$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)"
 target="$(rustc -vV | sed -n 's/^host: //p')"

@@ -11,6 +11,9 @@ trap 'rm -rf "$work"' EXIT
 # One build folder, so that the dependencies are compiled once.
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"
 
+# CI leaves this feature out, since it takes minutes to build.
+cargo clippy --locked --package sluiceway --features precompiled -- --deny warnings
+
 say "Installing from the archive"
 git clone --quiet . "$work/checkout"
 (cd "$work/checkout" && ./dev dist && cd dist && sha256 --check SHA256SUMS)
@@ -62,5 +65,7 @@ HCL
 )
 use archive
 use git
+[[ ! -e $work/archive/home/.cache/sluiceway/compiled ]] ||
+  die "the archive's program compiled the module again" "see runner/build.rs"
 
 say "Both installs ran the demo, deployed with tofu and wrote the verifier page"

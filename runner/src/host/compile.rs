@@ -1,20 +1,23 @@
-//! Turns the module into machine code, or takes that from the cache.
+//! Turns the module into machine code, or takes that from the program or from the cache.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use rustix::process::{Resource, getrlimit};
-use wasmtime::{Config, Engine, Module};
+use wasmtime::{Engine, Module};
 
-use super::cache::Cache;
+use super::{cache::Cache, settings};
 
 pub fn load(bytes: &[u8], sha256: &str) -> wasmtime::Result<Module> {
     let engine = engine()?;
+    if let Some(module) = precompiled(&engine, sha256) {
+        return Ok(module);
+    }
     let Some(cache) = Cache::open() else {
         return Module::from_binary(&engine, bytes);
     };
-    let mut settings = DefaultHasher::new();
-    engine.precompile_compatibility_hash().hash(&mut settings);
-    let name = format!("{sha256}-{:016x}", settings.finish());
+    let mut hasher = DefaultHasher::new();
+    engine.precompile_compatibility_hash().hash(&mut hasher);
+    let name = format!("{sha256}-{:016x}", hasher.finish());
     if let Some(module) = cache.load(&engine, &name) {
         return Ok(module);
     }
@@ -29,11 +32,17 @@ pub fn load(bytes: &[u8], sha256: &str) -> wasmtime::Result<Module> {
     Ok(module)
 }
 
+/// What `build.rs` embedded, if that is of this very module and fits the engine's settings.
+fn precompiled(engine: &Engine, sha256: &str) -> Option<Module> {
+    static CODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/precompiled"));
+    option_env!("PRECOMPILED_SHA256").filter(|of| *of == sha256)?;
+    #[expect(unsafe_code)]
+    // SAFETY: wasmtime wrote these bytes during the build, and they are part of the program.
+    unsafe { Module::deserialize(engine, CODE) }.ok()
+}
+
 fn engine() -> wasmtime::Result<Engine> {
-    let mut config = Config::new();
-    // The module keeps no host object, so it needs no room for a collected heap.
-    config.gc_heap_reservation(0).gc_heap_reservation_for_growth(0).gc_heap_guard_size(0);
-    config.generate_address_map(false);
+    let mut config = settings::config();
     if getrlimit(Resource::As).current.is_some() {
         // Under `ulimit -v` there is no room to reserve 4 GiB in place of bounds checks.
         config.memory_reservation(0).memory_reservation_for_growth(64 << 20).memory_guard_size(0);

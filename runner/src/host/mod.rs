@@ -5,6 +5,7 @@ mod compile;
 mod error;
 mod instance;
 mod permit;
+mod settings;
 
 use std::{
     borrow::Cow,
