@@ -65,7 +65,10 @@ HCL
 )
 use archive
 use git
-[[ ! -e $work/archive/home/.cache/sluiceway/compiled ]] ||
-  die "the archive's program compiled the module again" "see runner/build.rs"
+# The cache holds the code and a checksum of four bytes.
+node -e 'const [program, code] = process.argv.slice(1).map((file) => fs.readFileSync(file));
+  process.exitCode = program.includes(code.subarray(0, -4)) ? 0 : 1' \
+  "$work/archive/bin/sluiceway" "$work"/archive/home/.cache/sluiceway/compiled/* ||
+  die "the archive's program did not use its embedded code" "see runner/build.rs"
 
 say "Both installs ran the demo, deployed with tofu and wrote the verifier page"

@@ -9,12 +9,10 @@ use super::{cache::Cache, settings};
 
 pub fn load(bytes: &[u8], sha256: &str) -> wasmtime::Result<Module> {
     let engine = engine()?;
-    if let Some(module) = precompiled(&engine, sha256) {
-        return Ok(module);
-    }
-    let Some(cache) = Cache::open() else {
-        return Module::from_binary(&engine, bytes);
-    };
+    // Embedded code goes into the cache too: from there it is mapped, and needs no copy in memory.
+    let make =
+        || precompiled(&engine, sha256).map_or_else(|| Module::from_binary(&engine, bytes), Ok);
+    let Some(cache) = Cache::open() else { return make() };
     let mut hasher = DefaultHasher::new();
     engine.precompile_compatibility_hash().hash(&mut hasher);
     let name = format!("{sha256}-{:016x}", hasher.finish());
@@ -26,7 +24,7 @@ pub fn load(bytes: &[u8], sha256: &str) -> wasmtime::Result<Module> {
     if let Some(module) = cache.load(&engine, &name) {
         return Ok(module);
     }
-    let module = Module::from_binary(&engine, bytes)?;
+    let module = make()?;
     // A full or read-only disk only makes the next start slower.
     _ = cache.store(&module, &name);
     Ok(module)
