@@ -1,6 +1,6 @@
 //! `verify` and the page, against a plain model of the digests under Node.
 
-use std::{path::Path, process::Command};
+use std::{fs, path::Path, process::Command};
 
 use sluiceway_testkit::{
     large_plan::LargePlan,
@@ -78,6 +78,8 @@ pub fn small_plan() {
     LargePlan::changing(5).write(&file);
     measure::ratio("`verify`, 5 resources", rivals.race(&file, 21), 0.25);
 
-    let cold = wall_time(rivals.ours(&file).env("XDG_CACHE_HOME", rivals.folder.outside("cache")));
+    let cache = rivals.folder.outside("cache");
+    let cold = wall_time(rivals.ours(&file).env("XDG_CACHE_HOME", &cache));
+    assert_eq!(fs::read_dir(cache.join("sluiceway/compiled")).unwrap().count(), 1);
     measure::limit("… as the first run on a machine", cold, Amount::Seconds(1.0));
 }
